@@ -1,0 +1,57 @@
+"""Exact and symbolic answers for Markov chains, reward processes and decision processes."""
+
+from typing import TYPE_CHECKING, Any
+
+from symmdp.analysis.episodes import episode_probability, episode_return
+from symmdp.analysis.order import Comparison, compare, is_optimal
+from symmdp.analysis.results import QValues, Solution, Values
+from symmdp.analysis.values import q_values, solve, values
+from symmdp.analysis.views import graph, reward_process, reward_vector, transition_matrix
+from symmdp.claims.files import verify
+from symmdp.claims.report import Claim, Report
+from symmdp.errors import LimitError, SymmdpError, SymmdpWarning
+from symmdp.formats.files import load
+from symmdp.model.models import MDP, MRP, MarkovChain, Model, Outcome
+
+if TYPE_CHECKING:
+    from symmdp.algebra.symbolic import gamma
+
+__all__ = [
+    "MDP",
+    "MRP",
+    "Claim",
+    "Comparison",
+    "LimitError",
+    "MarkovChain",
+    "Model",
+    "Outcome",
+    "QValues",
+    "Report",
+    "Solution",
+    "SymmdpError",
+    "SymmdpWarning",
+    "Values",
+    "compare",
+    "episode_probability",
+    "episode_return",
+    "gamma",
+    "graph",
+    "is_optimal",
+    "load",
+    "q_values",
+    "reward_process",
+    "reward_vector",
+    "solve",
+    "transition_matrix",
+    "values",
+    "verify",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # `gamma` is a sympy symbol, and the command line should not wait for sympy to import.
+    if name == "gamma":
+        from symmdp.algebra.symbolic import gamma
+
+        return gamma
+    raise AttributeError(f"module 'symmdp' has no attribute {name!r}")

@@ -1,0 +1,149 @@
+"""The sum Σ γᵏPᵏr as rational functions of γ, for P with row sums of at most 1.
+
+The common denominator q is the reversed minimal polynomial of the sequence Pᵏr. The
+numerators follow from Nₖ = P·Nₖ₋₁ + qₖr, and that recurrence ending in zero is the identity
+N = q·r + γPN. So q may be guessed modulo primes: a wrong guess cannot pass.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from flint import fmpq_mat, fmpz, fmpz_mat, fmpz_mod_poly_ctx, fmpz_poly
+
+from symmdp.algebra import integers as ints
+from symmdp.algebra.functions import RationalFunction
+from symmdp.algebra.integers import Index, Ints
+from symmdp.algebra.rationals import Rationals
+from symmdp.algebra.sparse import Rows
+
+# Up to this size the characteristic polynomial is quicker than guessing.
+DENSE = 20
+_ATTEMPTS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class RationalFunctions:
+    """A vector over one denominator. Column i of `numerators` holds entry i's coefficients."""
+
+    numerators: Ints
+    denominator: fmpz_poly
+
+    def __len__(self) -> int:
+        return int(self.numerators.shape[1])
+
+    def __getitem__(self, i: int) -> RationalFunction:
+        return RationalFunction(fmpz_poly(self.numerators[:, i].tolist()), self.denominator)
+
+
+def sum_series(matrix: Rows, r: Rationals) -> RationalFunctions:
+    r = r.lowest_terms().sharing()
+    for q in _denominators(matrix, r.numerators):
+        if (numerators := _numerators(matrix, r.numerators, q)) is not None:
+            return RationalFunctions(numerators, fmpz_poly(q) * int(r.denominators[0]))
+    raise ArithmeticError("an exact closed form failed its check")
+
+
+def _numerators(matrix: Rows, r: Ints, q: list[int]) -> Ints | None:
+    """The coefficients of N, a row for each power; None unless N = q·r + γPN."""
+    rows = [ints.times(r, ints.scalar(q[0]))]
+    for coefficient in q[1:]:
+        weighed = matrix.weigh(rows[-1])
+        onward = weighed // matrix.totals
+        if (onward * matrix.totals != weighed).any():
+            return None
+        rows.append(ints.plus(onward, ints.times(r, ints.scalar(coefficient))))
+    return None if np.count_nonzero(rows[-1]) or not q[0] else np.array(rows)
+
+
+def _denominators(matrix: Rows, r: Ints) -> Iterator[list[int]]:
+    """Candidates for q. The last is det(I − γP), which always serves."""
+    size = len(matrix)
+    if size > DENSE:
+        primes = _primes(matrix)
+        for attempt in range(_ATTEMPTS):
+            if q := _guess(matrix, r, primes, np.random.default_rng(attempt)):
+                yield q
+    totals = matrix.totals.astype(object)
+    weights = fmpq_mat((np.diag(totals) - matrix.dense()).tolist())
+    determinant = (fmpq_mat(np.diag(totals).tolist()).inv() * weights).charpoly()
+    yield [int(c.p) for c in reversed((determinant * _scale(matrix, size)).coeffs())]
+
+
+def _scale(matrix: Rows, degree: int) -> int:
+    """A value of q(0) at which q and N have integer coefficients.
+
+    Two multiples serve: the product of the totals, by Gauss's lemma, and their least common
+    multiple to the power of the degree. So their gcd does.
+    """
+    totals, counts = np.unique(matrix.totals, return_counts=True)
+    powers = zip(totals.tolist(), counts.tolist(), strict=True)
+    product = math.prod((fmpz(total) ** count for total, count in powers), start=fmpz(1))
+    return int(product.gcd(pow(fmpz(math.lcm(*totals.tolist())), degree, product)))
+
+
+def _primes(matrix: Rows) -> Iterator[int]:
+    """Primes that divide no total, and so small that a row's product fits in 63 bits."""
+    common = math.lcm(*np.unique(matrix.totals).tolist())
+    largest = math.isqrt((2**63 - 1) // max(4, int(ints.lengths(matrix.offsets).max())))
+    for candidate in range(largest - 1 | 1, 2, -2):
+        if fmpz(candidate).is_prime() and common % candidate:
+            yield candidate
+
+
+def _guess(
+    matrix: Rows, r: Ints, primes: Iterator[int], rng: np.random.Generator
+) -> list[int] | None:
+    projection = rng.integers(1, 2**32 // len(matrix), len(matrix))
+    # One prime finds the degree, which is often far below the size.
+    scout = next(primes)
+    terms = _projected_powers(matrix, r, [scout], projection)
+    seen: list[int] = []
+    while True:
+        wanted = min(2 * len(seen) + 32, 2 * len(matrix) + 8)
+        seen += [int(term[0]) for term in islice(terms, wanted - len(seen))]
+        if 2 * (degree := len(_recurrence(seen, scout)) - 1) + 8 <= len(seen):
+            break
+
+    # P has no eigenvalue outside the unit disc, so no |qₖ| exceeds 2^degree · q(0).
+    scale, modulus, chosen = _scale(matrix, degree), 1, []
+    while modulus.bit_length() <= scale.bit_length() + degree + 1:
+        chosen.append(next(primes))
+        modulus *= chosen[-1]
+    terms = _projected_powers(matrix, r, chosen, projection)
+    sequences = np.array(list(islice(terms, 2 * degree + 2))).T.tolist()
+    residues = [_recurrence(*pair) for pair in zip(sequences, chosen, strict=True)]
+    if any(len(residue) != degree + 1 for residue in residues):
+        return None
+    units = [modulus // p * (scale * pow(modulus // p, -1, p) % p) for p in chosen]
+    combined = (fmpz_mat([units]) * fmpz_mat(residues)).entries()
+    return [(int(c) + modulus // 2) % modulus - modulus // 2 for c in combined]
+
+
+def _recurrence(sequence: list[int], prime: int) -> list[int]:
+    """The reversed minimal polynomial, by Berlekamp–Massey."""
+    return [int(c) for c in reversed(fmpz_mod_poly_ctx(prime).minpoly(sequence).coeffs())]
+
+
+def _projected_powers(
+    matrix: Rows, r: Ints, primes: list[int], projection: Index
+) -> Iterator[Index]:
+    """projection · Pᵏr modulo each prime, for k = 0, 1, …, by one block-diagonal product a step."""
+    from scipy.sparse import csr_array
+
+    size, count, entries = len(matrix), len(primes), len(matrix.columns)
+    moduli, block = np.array(primes)[:, np.newaxis], np.arange(count)[:, np.newaxis]
+    totals, kinds = np.unique(matrix.totals, return_inverse=True)
+    inverses = np.array([[pow(total, -1, p) for total in totals.tolist()] for p in primes])
+    data = (matrix.weights % moduli).astype(np.int64) * inverses[:, kinds[matrix.rows]] % moduli
+    offsets = np.append(matrix.offsets[:-1] + block * entries, count * entries)
+    step = csr_array(
+        (data.ravel(), (matrix.columns + block * size).ravel(), offsets),
+        shape=(count * size, count * size),
+    )
+    x = (r % moduli).astype(np.int64)
+    while True:
+        yield x @ projection % moduli[:, 0]
+        x = (step @ x.ravel()).reshape(count, size) % moduli

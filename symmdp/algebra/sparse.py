@@ -1,0 +1,98 @@
+"""Sparse rational matrices, stored by rows as integer weights over a row total."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from flint import fmpq
+
+from symmdp.algebra import integers as ints
+from symmdp.algebra.integers import Floats, Index, Ints, Mask
+from symmdp.algebra.rationals import Rationals
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Row i has weights[k] / totals[i] in columns[k], for k from offsets[i] to offsets[i + 1].
+
+    No row is empty, and no weight is negative. Entries in the same column add up.
+    """
+
+    offsets: Index
+    columns: Index
+    weights: Ints
+    totals: Ints
+
+    def __len__(self) -> int:
+        return len(self.totals)
+
+    @cached_property
+    def rows(self) -> Index:
+        """The row of each entry."""
+        return ints.owners(self.offsets)
+
+    @cached_property
+    def floats(self) -> Floats:
+        return Rationals(self.weights, self.totals[self.rows]).floats()
+
+    def span(self, row: int) -> range:
+        return range(self.offsets[row], self.offsets[row + 1])
+
+    def entry(self, row: int, position: int) -> fmpq:
+        return fmpq(int(self.weights[position]), int(self.totals[row]))
+
+    def take(self, rows: Index) -> "Rows":
+        return self.take_with_positions(rows)[0]
+
+    def take_with_positions(self, rows: Index) -> tuple["Rows", Index]:
+        """Some rows, and where their entries stood."""
+        offsets, kept = ints.gather(self.offsets, rows)
+        return Rows(offsets, self.columns[kept], self.weights[kept], self.totals[rows]), kept
+
+    def scaled(self, factor: fmpq) -> "Rows":
+        weights = ints.times(self.weights, ints.scalar(int(factor.p)))
+        totals = ints.times(self.totals, ints.scalar(int(factor.q)))
+        return Rows(self.offsets, self.columns, weights, totals)
+
+    def without(self, entries: Mask) -> "Rows":
+        """A square matrix with some entries zeroed. They move to the diagonal, to link nothing."""
+        columns = np.where(entries, self.rows, self.columns)
+        return Rows(self.offsets, columns, np.where(entries, 0, self.weights), self.totals)
+
+    def stopped(self, rows: Mask) -> "Rows":
+        """A square matrix with some rows zeroed."""
+        return self.without(rows[self.rows])
+
+    def block(self, members: Index) -> "Rows":
+        """The square submatrix on `members`, which are in rising order."""
+        part = self.take(members)
+        place = np.searchsorted(members, part.columns).clip(max=len(members) - 1)
+        inner = Rows(part.offsets, place, part.weights, part.totals)
+        return inner.without(members[place] != part.columns)
+
+    def weigh(self, x: Ints) -> Ints:
+        """The product with x, before each row is divided by its total."""
+        return ints.sums(ints.times(self.weights, x[self.columns]), self.offsets)
+
+    def mean(self, of_entries: Rationals) -> Rationals:
+        """Each row's weighted mean of numbers given entry by entry."""
+        above, below = of_entries.aligned(self.offsets)
+        weighted = ints.sums(ints.times(self.weights, above), self.offsets)
+        return Rationals(weighted, ints.times(below, self.totals))
+
+    def __matmul__(self, x: Rationals) -> Rationals:
+        return self.mean(x.take(self.columns))
+
+    def estimate(self, x: Floats) -> Floats:
+        """The product with x, in floats."""
+        return np.add.reduceat(self.floats * x[self.columns], self.offsets[:-1])
+
+    def any(self, of_entries: Mask) -> Mask:
+        """The rows in which some entry is marked."""
+        return np.logical_or.reduceat(of_entries, self.offsets[:-1])
+
+    def dense(self) -> Ints:
+        """diag(totals) − weights, as a square array."""
+        matrix = np.diag(self.totals.astype(object))
+        np.subtract.at(matrix, (self.rows, self.columns), self.weights.astype(object))
+        return matrix

@@ -1,0 +1,1 @@
+"""What follows from a model: values, the optimum, episodes, the order on policies."""

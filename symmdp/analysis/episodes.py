@@ -1,0 +1,115 @@
+"""One path through a model: its return and its probability.
+
+An episode lists states or, for an MDP, states with the actions between them.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from flint import fmpq, fmpq_poly, fmpz_poly
+
+from symmdp.algebra.functions import RationalFunction
+from symmdp.analysis.setting import Setting
+from symmdp.errors import SymmdpError, quoted
+from symmdp.model.description import sequence
+from symmdp.model.models import MDP, Model
+from symmdp.model.policies import Policy
+from symmdp.numbers.reading import Number
+
+if TYPE_CHECKING:
+    from sympy import Expr
+
+
+class ImpossibleEpisode(SymmdpError):
+    """The model cannot produce the episode."""
+
+
+class Step(NamedTuple):
+    state: int
+    choice: int
+    to: int
+    outcomes: list[tuple[fmpq, fmpq]]  # each probability and reward with which it can happen
+
+
+def episode_return(model: Model, episode: Sequence[Any], gamma: Number | None = None) -> "Expr":
+    """Return G = R₁ + γR₂ + … for one path.
+
+    The first reward is the one paid on leaving the first state, and is not discounted:
+
+    >>> from symmdp import load
+    >>> episode_return(load("student-mrp"), ["C1", "C2", "Sleep"], "1/2")
+    -3
+    """
+    from symmdp.algebra.symbolic import to_sympy
+
+    return to_sympy(return_of(Setting(model, gamma), read_steps(model, episode)))
+
+
+def episode_probability(
+    model: Model, episode: Sequence[Any], policy: Policy | None = None, gamma: Number | None = None
+) -> "Expr":
+    """Return the probability of a path, given its first state.
+
+    For an MDP with no policy, the path's own actions are given too.
+    `gamma` matters only in finding the optimal policy.
+
+    >>> from symmdp import load
+    >>> episode_probability(load("student-chain"), ["C1", "C2", "Sleep"])
+    1/10
+    """
+    from symmdp.algebra.symbolic import to_sympy
+
+    setting = Setting(model, gamma, policy)
+    try:
+        steps = read_steps(model, episode)
+    except ImpossibleEpisode:
+        return to_sympy(fmpq())
+    return to_sympy(probability_of(setting, steps, with_policy=policy is not None))
+
+
+def read_steps(model: Model, episode: Sequence[Any]) -> list[Step]:
+    names = sequence(episode, "An episode", "[C1, C2, Sleep]")
+    stride = 2 if isinstance(model, MDP) else 1
+    if not names or (len(names) - 1) % stride:
+        shape = "[state, action, state, …, state]" if stride == 2 else "[state, state, …]"
+        raise SymmdpError(f"An episode of this model has the form {shape}.", episode)
+    states = [model.position(name) for name in names[::stride]]
+    steps = []
+    for i, (s, t) in enumerate(pairwise(states)):
+        if model.named.terminal[s]:
+            raise ImpossibleEpisode(f"{quoted(model.states[s])} is terminal: nothing follows it.")
+        choice = model.choice(s, names[2 * i + 1]) if stride == 2 else s
+        outcomes = [(p, r) for p, r, to in model.exact_outcomes(choice) if to == t]
+        steps.append(Step(s, choice, t, outcomes))
+    for step in steps:
+        if not step.outcomes:
+            raise ImpossibleEpisode(f"The step {_words(model, step)} has probability 0.")
+    return steps
+
+
+def return_of(setting: Setting, steps: list[Step]) -> fmpq | RationalFunction:
+    for step in steps:
+        if len(step.outcomes) > 1:
+            raise SymmdpError(
+                f"The step {_words(setting.model, step)} can pay different rewards, so the episode "
+                "does not determine its return. Give those outcomes states of their own."
+            )
+    series = fmpq_poly([step.outcomes[0][1] for step in steps])
+    if setting.gamma is None:
+        return RationalFunction(series.numer(), fmpz_poly([series.denom()]))
+    return fmpq(series(setting.gamma))
+
+
+def probability_of(setting: Setting, steps: list[Step], with_policy: bool) -> fmpq:
+    probability = fmpq(1)
+    for step in steps:
+        probability *= sum((p for p, _ in step.outcomes), fmpq())
+        if with_policy:
+            probability *= setting.shares(step.state).get(step.choice, fmpq())
+    return probability
+
+
+def _words(model: Model, step: Step) -> str:
+    by = f" by {quoted(model.named.actions[step.choice])}" if isinstance(model, MDP) else ""
+    return f"from {quoted(model.states[step.state])}{by} to {quoted(model.states[step.to])}"

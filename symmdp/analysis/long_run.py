@@ -1,0 +1,76 @@
+"""A reward process near γ = 1, where V(γ) = gain/(1 − γ) + bias + O(1 − γ)."""
+
+from functools import cached_property
+
+import numpy as np
+
+from symmdp.algebra import integers as ints
+from symmdp.algebra.graphs import components
+from symmdp.algebra.integers import Index, Mask
+from symmdp.algebra.linear import solve
+from symmdp.algebra.rationals import Rationals
+from symmdp.model.table import Table
+
+
+class LongRun:
+    def __init__(self, process: Table) -> None:
+        self.process, moves = process, process.moves
+        self.labels = components(len(process), moves.rows, moves.columns)
+        self.recurrent = ~self.in_class(
+            moves.any(self.labels[moves.rows] != self.labels[moves.columns])
+        )
+        # One state stands for each class; which one is immaterial.
+        anchors = np.empty(len(process), dtype=np.int64)
+        anchors[self.labels] = np.arange(len(process))
+        self._anchor_of = anchors[self.labels]
+        self._anchors = self.recurrent & (self._anchor_of == np.arange(len(process)))
+
+    def in_class(self, marked: Mask) -> Mask:
+        """The states that communicate with a marked one."""
+        classes = np.zeros(len(marked), dtype=bool)
+        classes[self.labels[marked]] = True
+        return classes[self.labels]
+
+    def total(self, c: Rationals, until: Mask) -> Rationals:
+        """The expected sum of c on the way to `until`."""
+        return solve(self.process.moves.stopped(until), c.only(~until))
+
+    def _class_means(self, c: Rationals) -> Rationals:
+        """The mean of c in each recurrent class: its sum over a lap, over the lap's length."""
+        c = c.only(self.recurrent)
+        if c.is_zero():
+            return Rationals.zeros(len(c))
+
+        def lap(c: Rationals) -> Rationals:
+            onward = self.total(c, self._anchors | ~self.recurrent)
+            return (c + self.process.moves @ onward).only(self._anchors).lowest_terms()
+
+        paid, length = lap(c), lap(Rationals.whole(np.ones(len(c), dtype=np.int64)))
+        means = Rationals(ints.times(paid.numerators, length.denominators), paid.denominators)
+        return means.over(np.maximum(length.numerators, 1)).lowest_terms().take(self._anchor_of)
+
+    def _mean(self, c: Rationals) -> Rationals:
+        """The long-run mean of c from each state."""
+        if (means := self._class_means(c)).is_zero():
+            return means
+        return solve(self.process.moves.stopped(self.recurrent), means)
+
+    def deviation(self, c: Rationals) -> Rationals:
+        """The x = c + Px whose long-run mean is 0, for a c whose long-run mean is 0."""
+        x = self.total(c, self._anchors)
+        return x - self._mean(x)
+
+    @cached_property
+    def gain(self) -> Rationals:
+        return self._mean(self.process.rewards)
+
+    @cached_property
+    def bias(self) -> Rationals:
+        return self.deviation(self.process.rewards - self.gain)
+
+    def drift(self) -> Index:
+        """The sign of the gain in recurrent states, solving only where rewards have both signs."""
+        signs = self.process.rewards.signs() * self.recurrent
+        up, down = self.in_class(signs > 0), self.in_class(signs < 0)
+        mixed = self._class_means(self.process.rewards.only(up & down))
+        return up.astype(np.int64) - down + mixed.signs()

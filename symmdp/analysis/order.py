@@ -1,0 +1,96 @@
+"""The partial order on policies, and which policies are at its top."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from symmdp.algebra.integers import Index, Mask
+from symmdp.analysis.optimum import optimum
+from symmdp.analysis.setting import Setting
+from symmdp.analysis.totals import FALLING, FINITE, RISING, UNDEFINED, Totals
+from symmdp.errors import SymmdpError
+from symmdp.model.draft import State
+from symmdp.model.models import MDP
+from symmdp.model.policies import Policy
+from symmdp.numbers.reading import Number
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How one policy stands to another, with the first state that shows each side of it."""
+
+    relation: Literal["better", "worse", "equal", "incomparable"]
+    better_in: State | None = None
+    worse_in: State | None = None
+    undefined_in: State | None = None
+
+
+def compare(mdp: MDP, first: Policy, second: Policy, gamma: Number | None = None) -> Comparison:
+    """Compare two policies state by state. For costs, lower is better.
+
+    A value that is undefined makes them incomparable.
+
+    >>> from symmdp import load
+    >>> compare(load("student-mdp"), "optimal", "uniform")
+    Comparison(relation='better', better_in='FB', worse_in=None, undefined_in=None)
+    """
+    a, b = (_totals(Setting(mdp, gamma, policy)) for policy in (first, second))
+    undefined = (a.kinds == UNDEFINED) | (b.kinds == UNDEFINED)
+    both_finite = (a.kinds == FINITE) & (b.kinds == FINITE)
+    signs = np.where(both_finite, (a.finite - b.finite).signs(), _rank(a) - _rank(b)) * ~undefined
+    if mdp.objective == "min":
+        signs = -signs
+    better, worse = signs > 0, signs < 0
+    witnesses = [mdp.states[m.argmax()] if m.any() else None for m in (better, worse, undefined)]
+    if undefined.any() or (better.any() and worse.any()):
+        return Comparison("incomparable", *witnesses)
+    return Comparison("better" if better.any() else "worse" if worse.any() else "equal", *witnesses)
+
+
+def is_optimal(mdp: MDP, policy: Policy, gamma: Number | None = None) -> bool:
+    """Whether the policy's value is V* in every state. None is, if V* is undefined somewhere.
+
+    >>> from symmdp import load
+    >>> is_optimal(load("student-mdp"), {"FB": "Quit", "C1": "Study", "C2": "Study", "C3": "Pub"})
+    False
+    """
+    return bool(_totals(Setting(mdp, gamma, policy)).equals(_totals(Setting(mdp, gamma))).all())
+
+
+def _totals(setting: Setting) -> Totals:
+    if setting.gamma is None:
+        raise SymmdpError("Policies are compared at one gamma. Give it a value.")
+    assert isinstance(setting.v, Totals)
+    return setting.v
+
+
+def _rank(totals: Totals) -> Index:
+    return np.select([totals.kinds == RISING, totals.kinds == FALLING], [1, -1])
+
+
+def taken_together(setting: Setting, choices: list[int]) -> list[bool]:
+    """Which of the choices, one for each of some states, belong to one optimal policy."""
+    table, best = setting.model.table, setting.optimum
+    wanted = np.array(choices, dtype=np.int64)
+    kinds = best.values.kinds[table.owners[wanted]]
+    fits = np.where(kinds == FINITE, best.greedy[wanted], kinds != UNDEFINED)
+
+    def spoiled(forced: Index) -> Mask:
+        """The choices in whose state V* is out of reach, once `forced` must be taken."""
+        allowed = ~np.isin(table.owners, table.owners[forced])
+        allowed[forced] = True
+        narrowed = table.keep(np.flatnonzero(allowed))
+        left = optimum(narrowed, setting.rational_gamma, setting.model.objective).values
+        lost = ~left.equals(best.values) & (best.values.kinds != UNDEFINED)
+        here = np.isin(wanted, forced)
+        blamed: Mask = here & lost[table.owners[wanted]]
+        return here if lost.any() and not blamed.any() else blamed
+
+    # Below γ = 1 any greedy actions will do. At 1 they may circle for ever, alone or together.
+    if setting.gamma == 1 and fits.any() and (suspects := spoiled(wanted[fits])).any():
+        for i in np.flatnonzero(suspects):
+            fits[i] = not spoiled(wanted[i : i + 1])[i]
+        while fits.any() and (suspects := spoiled(wanted[fits])).any():
+            fits &= ~suspects
+    return [bool(fit) for fit in fits]

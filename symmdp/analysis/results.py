@@ -1,0 +1,161 @@
+"""Answers by name. They hold exact values, and turn them into sympy objects when read."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from symmdp.algebra.series import RationalFunctions
+from symmdp.analysis.evaluation import SymbolicLookahead
+from symmdp.analysis.setting import Setting
+from symmdp.analysis.totals import Totals
+from symmdp.model.draft import Action, State
+from symmdp.model.models import Model
+from symmdp.numbers.text import brief
+
+if TYPE_CHECKING:
+    from sympy import Expr
+
+T = TypeVar("T")
+Vector = Totals | RationalFunctions | SymbolicLookahead
+
+
+class Converted:
+    """A vector's entries as sympy objects: numbers all at once, formulas one by one."""
+
+    def __init__(self, exact: Vector) -> None:
+        self.exact = exact
+
+    @cached_property
+    def read(self) -> Callable[[int], "Expr"]:
+        from symmdp.algebra.symbolic import all_to_sympy, to_sympy
+
+        exact = self.exact
+        if not isinstance(exact, Totals):
+            return lambda i: to_sympy(exact[i])
+        numbers = all_to_sympy(exact.finite)
+        for i in np.flatnonzero(exact.kinds).tolist():
+            numbers[i] = to_sympy(exact[i])
+        return numbers.__getitem__
+
+    def __getstate__(self) -> dict[str, Vector]:
+        return {"exact": self.exact}
+
+
+class WhyUndefined(NamedTuple):
+    reason: str
+    limit: "Expr"  # of V(γ), as γ rises to 1
+
+
+class _ByState(Mapping[State, T], Generic[T]):
+    def __init__(self, model: Model) -> None:
+        self._model, self._index = model, model.named.index
+
+    def _show(self, state: State) -> str:
+        return repr(self[state])
+
+    def __repr__(self) -> str:
+        shown = [f"{state!r}: {self._show(state)}" for state in islice(self, 20)]
+        more = [f"… {len(self) - 20:,} more"] if len(self) > 20 else []
+        return "{" + ", ".join(shown + more) + "}"
+
+
+class Values(_ByState["Expr"]):
+    """Each state's value, terminal ones included."""
+
+    def __init__(self, model: Model, exact: Vector) -> None:
+        super().__init__(model)
+        self._vector = Converted(exact)
+
+    def __getitem__(self, state: State) -> "Expr":
+        return self._vector.read(self._index[state])
+
+    def __iter__(self) -> Iterator[State]:
+        return iter(self._index)
+
+    def __len__(self) -> int:
+        return len(self._index)
+
+    def __contains__(self, state: object) -> bool:
+        return state in self._index
+
+    @property
+    def undefined(self) -> dict[State, WhyUndefined]:
+        """For each state whose value is `nan`, the reason and the limit of V(γ)."""
+        from symmdp.algebra.symbolic import to_sympy
+
+        exact = self._vector.exact
+        return {
+            self._model.states[s]: WhyUndefined(why.reason, to_sympy(why.limit))
+            for s, why in (exact.undefined if isinstance(exact, Totals) else {}).items()
+            if why.limit is not None
+        }
+
+    def _show(self, state: State) -> str:
+        return brief(self._vector.exact[self._index[state]])
+
+
+class _ByActingState(_ByState[T]):
+    """Something for each state that is not terminal."""
+
+    def _choices(self, state: State) -> dict[Action, int]:
+        if not (choices := self._model.choices(self._index[state])):
+            raise KeyError(state)
+        return choices
+
+    def __iter__(self) -> Iterator[State]:
+        return (self._model.states[s] for s in np.flatnonzero(~self._model.named.terminal))
+
+    def __len__(self) -> int:
+        return len(self._index) - len(self._model.terminal)
+
+
+class QValues(_ByActingState[dict[Action, "Expr"]]):
+    """state → action → q."""
+
+    def __init__(self, model: Model, exact: Vector) -> None:
+        super().__init__(model)
+        self._vector = Converted(exact)
+
+    def __getitem__(self, state: State) -> dict[Action, "Expr"]:
+        return {action: self._vector.read(c) for action, c in self._choices(state).items()}
+
+    def _show(self, state: State) -> str:
+        pairs = (f"{a!r}: {brief(self._vector.exact[c])}" for a, c in self._choices(state).items())
+        return "{" + ", ".join(pairs) + "}"
+
+
+class Solution:
+    """The optimum of a decision process at one γ."""
+
+    def __init__(self, setting: Setting) -> None:
+        self._setting, self._model = setting, setting.model
+        self.values = Values(self._model, setting.optimum.values)
+
+    @cached_property
+    def q_values(self) -> QValues:
+        return QValues(self._model, self._setting.q)
+
+    @cached_property
+    def greedy(self) -> dict[State, list[Action]]:
+        """Every action that maximises q*, in model order; none where V* is undefined."""
+        model, named = self._model, self._model.named
+        found: dict[Any, list[Action]] = {state: [] for state in self.policy}
+        choices = np.flatnonzero(self._setting.optimum.greedy & ~named.terminal[model.table.owners])
+        for choice, s in zip(choices.tolist(), model.table.owners[choices].tolist(), strict=True):
+            found[model.states[s]].append(named.actions[choice])
+        return found
+
+    @cached_property
+    def policy(self) -> dict[State, Action]:
+        """A deterministic policy that attains the values. At γ = 1 a greedy one need not."""
+        named = self._model.named
+        chosen = zip(
+            named.index, self._setting.optimum.policy.tolist(), named.terminal, strict=True
+        )
+        return {state: named.actions[choice] for state, choice, ends in chosen if not ends}
+
+    def __repr__(self) -> str:
+        return f"<Solution at gamma = {brief(self._setting.gamma)}: {self.values!r}>"

@@ -1,0 +1,75 @@
+"""The optimum at γ = 1: the limit of V*(γ) where some policy has that total, else undefined.
+
+The policy of best gain and bias gives the limit, and nearly always has it as its total.
+Where it has no total, the graph decides whether another policy does.
+"""
+
+import numpy as np
+
+from symmdp.algebra.integers import Index, Mask
+from symmdp.analysis.improvement import best_long_run
+from symmdp.analysis.long_run import LongRun
+from symmdp.analysis.reach import NONE, end_components, possibly, staying, surely
+from symmdp.analysis.totals import FALLING, FINITE, RISING, UNDEFINED, Totals, kinds_of, limit
+from symmdp.model.table import Table
+from symmdp.numbers.extended import Undefined
+
+UNATTAINED = "no policy has the limit of V*(gamma) as its total"
+
+
+def best_total(table: Table) -> tuple[Totals, Index, Mask]:
+    """V*, a policy that attains it, and the choices that tie in gain and bias."""
+    run, policy, tied = best_long_run(table)
+    kinds, _ = kinds_of(run)
+    if (kinds == UNDEFINED).any():
+        kinds, policy = _search(table, run, tied, kinds, policy)
+    undefined = {
+        s: Undefined(UNATTAINED, limit(run, s)) for s in np.flatnonzero(kinds == UNDEFINED).tolist()
+    }
+    return Totals(run.bias, kinds, undefined), policy, tied
+
+
+def _search(
+    table: Table, run: LongRun, tied: Mask, kinds: Index, policy: Index
+) -> tuple[Index, Index]:
+    """Settle the states in layers. Each layer's choices lead only into it or earlier layers."""
+    gain, policy = run.gain.signs(), policy.copy()
+    everything = np.ones(len(table.owners), dtype=bool)
+
+    def extend(settled: Mask, loops: Index, allowed: Mask) -> Mask:
+        """Add the states that can circle by `loops`, and all that can surely get to either."""
+        reached, via = surely(table, settled | (loops != NONE), allowed)
+        added = reached & ~settled
+        policy[added] = np.where(loops != NONE, loops, via)[added]
+        return reached
+
+    def silent_loops(allowed: Mask) -> Index:
+        loops = staying(table, allowed & table.silent)
+        return np.where(table.any(loops), table.best(loops), NONE)
+
+    # A finite optimum loses nothing on the way, and comes to rest where nothing is left to gain.
+    level = tied & table.within(gain == 0)
+    resting = silent_loops(level & (run.bias.numerators == 0)[table.owners])
+    finite = extend(kinds == FINITE, resting, level)
+    quiet = extend(finite, silent_loops(everything), everything)
+
+    # +∞ needs a chance of rising for ever, and no risk of anything but that or rest.
+    climbing = _drifting_loops(table)
+    safe, _ = surely(table, quiet | (climbing != NONE), everything)
+    rising, via = possibly(table, climbing != NONE, table.within(safe))
+    policy[rising] = np.where(climbing != NONE, climbing, via)[rising]
+
+    # −∞ likewise. If the way there passes a state worth +∞, no one policy attains both.
+    sinking = _drifting_loops(table.negated())
+    extend(quiet & ~rising, np.where(rising, NONE, sinking), table.within(~rising))
+    falling = surely(table, quiet | (sinking != NONE), everything)[0] & (gain < 0)
+    return np.select([finite, rising, falling], [FINITE, RISING, FALLING], UNDEFINED), policy
+
+
+def _drifting_loops(table: Table) -> Index:
+    """For each state of an end component in which the sum can rise for ever, how; else NONE."""
+    inner = end_components(table, np.ones(len(table.owners), dtype=bool))
+    inside = table.any(inner)
+    choices = np.flatnonzero(inner | ~inside[table.owners])
+    run, policy, _ = best_long_run(table.keep(choices))
+    return np.where(inside & (run.gain.numerators > 0), choices[policy], NONE)

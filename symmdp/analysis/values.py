@@ -1,0 +1,46 @@
+"""Values and the optimum, by name.
+
+V(s) = E[R₁ + γR₂ + …], where R₁ is paid on leaving s. `gamma` is a number in [0, 1] or the
+symbol; it defaults to the model's own and, failing that, to the symbol.
+"""
+
+from symmdp.analysis.results import QValues, Solution, Values
+from symmdp.analysis.setting import Setting
+from symmdp.errors import SymmdpError
+from symmdp.model.models import MDP, Model
+from symmdp.model.policies import Policy
+from symmdp.numbers.reading import Number
+
+
+def values(model: Model, gamma: Number | None = None, policy: Policy | None = None) -> Values:
+    """Return each state's value: under `policy`, or the optimal one for an MDP with none.
+
+    >>> from symmdp import MRP
+    >>> coin = MRP({"A": {"A": "1/2", "end": "1/2"}}, rewards={"A": 1}, terminal=["end"])
+    >>> values(coin)["A"], values(coin, "0.9")["A"], values(coin, 1)["A"]
+    (2/(2 - gamma), 20/11, 2)
+    """
+    return Values(model, Setting(model, gamma, policy).v)
+
+
+def q_values(mdp: MDP, gamma: Number | None = None, policy: Policy | None = None) -> QValues:
+    """Return q(s, a): the value of taking a once and following the policy from then on.
+
+    >>> from symmdp import load
+    >>> q_values(load("student-mdp"), policy="uniform")["C3"]
+    {'Study': 10, 'Pub': 62/13}
+    """
+    return QValues(mdp, Setting(mdp, gamma, policy).q)
+
+
+def solve(mdp: MDP, gamma: Number | None = None) -> Solution:
+    """Return V*, q*, every greedy action, and a policy that attains V*.
+
+    >>> from symmdp import load
+    >>> best = solve(load("student-mdp"))
+    >>> best.values["C1"], best.q_values["C3"]["Pub"], best.policy["FB"]
+    (6, 47/5, 'Quit')
+    """
+    if not (setting := Setting(mdp, gamma)).decisions:
+        raise SymmdpError("This model has no actions to choose among. Use symmdp.values.")
+    return Solution(setting)

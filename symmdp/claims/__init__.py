@@ -1,0 +1,1 @@
+"""Printed numbers, read from claim files and judged against exact ones."""

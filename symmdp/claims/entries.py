@@ -1,0 +1,142 @@
+"""One entry of a `claims:` list: its setting, its standard, and a verdict on each number."""
+
+from collections.abc import Callable
+from typing import Any
+
+from flint import fmpq
+
+from symmdp.algebra.functions import RationalFunction
+from symmdp.analysis.setting import Setting
+from symmdp.claims.quantities import ABOUT_A_MODEL, Entry, Finding, equation
+from symmdp.claims.report import Claim
+from symmdp.claims.verdicts import Standard, Verdict, read_printed
+from symmdp.errors import SymmdpError, listed, located, quoted
+from symmdp.model.description import mapping, require_keys
+from symmdp.model.draft import plain
+from symmdp.numbers.decimals import read_decimal
+from symmdp.numbers.extended import Undefined
+from symmdp.numbers.reading import read_discount, read_number
+from symmdp.numbers.text import brief, gamma_text
+
+_QUANTITIES = (*ABOUT_A_MODEL, "equation")
+_WORDS = ("where", "note", "model", "gamma", "erratum", "tolerance", "rounding")
+_KEYS = (*_QUANTITIES, "return", "probability", "policy", *_WORDS)
+_FLAGS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+def judge_entry(
+    entry: Any, setting_for: Callable[[Entry], Setting | None], file: str
+) -> list[Claim]:
+    _require_form(entry)
+    standard = _standard(entry)
+    erratum = _pick(entry, "erratum", _FLAGS)
+    setting = setting_for(entry)
+    gamma = setting.gamma if setting else read_discount(entry.get("gamma", "gamma"))
+    claims = []
+    for key in (key for key in entry if key in _QUANTITIES):
+        if key == "equation":
+            findings, words = equation(entry, gamma), "arithmetic only"
+        elif setting is None:
+            raise SymmdpError(f"{key!r} needs a model. Put one in this file, or add 'model: PATH'.")
+        else:
+            findings, words = ABOUT_A_MODEL[key](entry, setting), _describe(entry, setting, key)
+        with located(key):
+            for found in findings:
+                verdict = _verdict(found, standard, gamma)
+                # Nothing can be known to be misprinted about an episode that cannot happen.
+                void = found.holds is None and isinstance(found.truth, str)
+                ok = standard.passes(verdict) != erratum and not void
+                printed = found.printed
+                claim = Claim(
+                    quantity=found.quantity,
+                    label=plain(found.label),
+                    state=found.state,
+                    action=found.action,
+                    to=found.to,
+                    printed=list(map(str, printed)) if isinstance(printed, list) else str(printed),
+                    truth=found.truth,
+                    verdict=verdict,
+                    ok=ok,
+                    erratum=erratum,
+                    hint=found.hint or _hint(found, verdict, ok, erratum),
+                    note=plain(entry.get("note")),
+                    where=plain(entry.get("where")),
+                    setting=words,
+                    file=file,
+                    line=printed.line,
+                )
+                claims.append(claim)
+    return claims
+
+
+def _require_form(entry: Any) -> None:
+    mapping(entry, "A claim", "{gamma: 0.9, v: {C1: -5.0}}")
+    require_keys(entry, _KEYS, "a claim")
+    for key, value in entry.items():
+        if value is None:
+            raise SymmdpError(f"{key!r} has no value. Give it one, or remove it.", key)
+        if key in (*_WORDS, "return", "probability") and not isinstance(value, str):
+            raise SymmdpError(f"{key!r} takes one word or number, not {quoted(value)}.", key)
+        if key in ("return", "probability") and "episode" not in entry:
+            raise SymmdpError(f"{key!r} needs an 'episode'. Add one.", key)
+    if not any(key in entry for key in _QUANTITIES):
+        raise SymmdpError(f"This entry claims nothing. Add one of {listed(_QUANTITIES)}.", entry)
+
+
+def _pick(entry: Entry, key: str, meanings: dict[str, bool]) -> bool:
+    if key in entry and entry[key].lower() not in meanings:
+        raise SymmdpError(
+            f"{key!r} is one of {listed(meanings)}, not {quoted(entry[key])}.", entry[key]
+        )
+    return key in entry and meanings[entry[key].lower()]
+
+
+def _standard(entry: Entry) -> Standard:
+    tolerance = read_number(entry["tolerance"]) if "tolerance" in entry else None
+    if tolerance is not None and tolerance < 0:
+        raise SymmdpError(
+            "'tolerance' is negative. Give the largest error allowed.", entry["tolerance"]
+        )
+    return Standard(tolerance, _pick(entry, "rounding", {"nearest": False, "truncate": True}))
+
+
+def _verdict(found: Finding, standard: Standard, gamma: fmpq | None) -> Verdict:
+    if found.holds is not None:
+        return "exact" if found.holds else "wrong"
+    if not isinstance(found.printed, str):
+        raise SymmdpError(f"{found.label} takes one number or formula.", found.printed)
+    if isinstance(found.truth, str | list):
+        read_printed(found.printed, gamma)
+        return "wrong"
+    return standard.judge(found.printed, found.truth, gamma)
+
+
+def _hint(found: Finding, verdict: Verdict, ok: bool, erratum: bool) -> str | None:
+    truth = found.truth
+    if isinstance(truth, Undefined) and truth.reason:
+        limit = (
+            "" if truth.limit is None else f"; the limit as γ rises to 1 is {brief(truth.limit)}"
+        )
+        return f"undefined: {truth.reason}{limit}"
+    if ok or isinstance(truth, str):
+        return None
+    if erratum:
+        return "marked as an erratum, but it is right"
+    if verdict == "truncated":
+        return "the digits are cut, not rounded; 'rounding: truncate' accepts that"
+    if isinstance(truth, RationalFunction) and truth.degree() and read_decimal(found.printed):
+        return "the value depends on γ; give the entry or the model a 'gamma'"
+    return None
+
+
+def _describe(entry: Entry, setting: Setting, key: str) -> str:
+    parts = [setting.model.name] if setting.model.name else []
+    if key in ("v", "q", "optimal") or "gamma" in entry or "return" in entry:
+        parts.append(gamma_text(setting.gamma))
+    if (policy := entry.get("policy")) is not None:
+        parts.append(
+            f"{policy} policy" if isinstance(policy, str) else f"policy of line {policy.line}"
+        )
+    elif setting.decisions and key == "episode":
+        parts.append("actions as listed")
+    return ", ".join(parts)

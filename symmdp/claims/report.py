@@ -1,0 +1,77 @@
+"""What verifying gives back."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from symmdp.analysis.evaluation import Exact
+from symmdp.claims.verdicts import Verdict
+from symmdp.errors import SymmdpError
+from symmdp.model.draft import Action, State
+from symmdp.numbers.text import brief
+
+
+@dataclass(frozen=True, repr=False)
+class Claim:
+    """One printed number, formula or action, and how it stands."""
+
+    quantity: str
+    label: str  # such as v(C1)
+    state: State | None
+    action: Action | None
+    to: State | None
+    printed: str | list[str]
+    truth: Exact | list[Action] | str  # as the package holds it; `exact` gives it in sympy
+    verdict: Verdict
+    ok: bool
+    erratum: bool
+    hint: str | None
+    note: str | None
+    where: str | None
+    setting: str  # the model, γ and policy, in words
+    file: str
+    line: int
+
+    @property
+    def exact(self) -> Any:
+        from symmdp.algebra.symbolic import to_sympy
+
+        return self.truth if isinstance(self.truth, list | str) else to_sympy(self.truth)
+
+    def __repr__(self) -> str:
+        return f"<{self.label}: printed {self.printed}, is {brief(self.truth)}: {self.verdict}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    claims: list[Claim] = field(default_factory=list)
+    errors: list[SymmdpError] = field(default_factory=list)  # files that could not be judged
+
+    @property
+    def ok(self) -> bool:
+        return bool(self.claims) and not self.errors and all(claim.ok for claim in self.claims)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def total(self) -> str:
+        """The outcome in one line."""
+        passed = Counter("erratum" if c.erratum else c.verdict for c in self.claims if c.ok)
+        parts = [f"{passed[v]} {v}" for v in ("exact", "rounded", "truncated") if passed[v]]
+        if errata := passed["erratum"]:
+            parts.append(_count(errata, "known erratum", "known errata"))
+        if failed := len(self.claims) - passed.total():
+            parts.append(f"{failed} failed")
+        text = _count(len(self.claims), "claim", "claims") + (
+            f" ({', '.join(parts)})" * bool(parts)
+        )
+        if self.errors:
+            text += f"; {_count(len(self.errors), 'file', 'files')} with errors"
+        return f"{'Verified' if self.ok else 'NOT VERIFIED'}: {text}."
+
+    def __repr__(self) -> str:
+        return f"<{self.total()}>"
+
+
+def _count(n: int, one: str, many: str) -> str:
+    return f"{n:,} {one if n == 1 else many}"

@@ -1,0 +1,27 @@
+"""The command line: one thin module for each command."""
+
+import io
+import sys
+
+import typer
+
+from symmdp.cli import derive, examples, solve, verify
+
+app = typer.Typer(
+    help="Exact and symbolic answers for Markov chains, reward processes and decision processes. "
+    "Exit status: 0 all is well, 1 a claim fails, 2 bad input.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (verify.verify, solve.solve, derive.derive, examples.examples):
+    app.command()(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    app(prog_name="symmdp")

@@ -1,0 +1,57 @@
+"""The options, output and error handling that commands share."""
+
+import json
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+
+from symmdp.analysis.setting import Setting
+from symmdp.errors import SymmdpError, SymmdpWarning
+from symmdp.render.claims import error_json
+from symmdp.render.layout import printable
+from symmdp.render.values import values_json, values_lines
+
+CLAIM_FAILS, BAD_INPUT = 1, 2
+
+ModelArgument = Annotated[
+    str, typer.Argument(metavar="MODEL", help="A file, or the name of a bundled example.")
+]
+PolicyOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="uniform, optimal, or a policy that the model names."),
+]
+JsonOption = Annotated[
+    bool, typer.Option("--json", help="Print one JSON object, with every digit.")
+]
+
+
+def print_json(found: dict[str, Any]) -> None:
+    typer.echo(json.dumps(found, indent=2))
+
+
+def tell(message: object) -> None:
+    typer.echo(printable(message), err=True)
+
+
+def print_values(setting: Setting, policy: str | None, as_json: bool) -> None:
+    if as_json:
+        print_json(values_json(setting))
+    else:
+        typer.echo("\n".join(values_lines(setting, policy)))
+
+
+@contextmanager
+def reporting(as_json: bool = False) -> Iterator[None]:
+    """Turn warnings into notes, and bad input into a message and exit status 2."""
+    with warnings.catch_warnings(action="always", category=SymmdpWarning):
+        warnings.showwarning = lambda message, *_, **__: tell(f"note: {message}")
+        try:
+            yield
+        except SymmdpError as error:
+            tell(error)
+            if as_json:
+                print_json({"ok": False, "errors": [error_json(error)]})
+            raise typer.Exit(BAD_INPUT) from None

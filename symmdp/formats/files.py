@@ -1,0 +1,60 @@
+"""Finding a file or a bundled example, and loading the model in it."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from symmdp.errors import SymmdpError, located, quoted, suggestion
+from symmdp.formats.documents import holds_model, read_document, read_model
+from symmdp.formats.source import read_text
+from symmdp.formats.trees import read_json, read_yaml
+from symmdp.model.models import Model
+
+Source: TypeAlias = str | os.PathLike[str]
+_EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+def examples() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_EXAMPLES.glob("*.yaml"))}
+
+
+def find(source: Source, folder: Path = Path()) -> Path:
+    """A path from `folder` or, where there is no such file, a bundled example."""
+    if not isinstance(source, str | os.PathLike):
+        raise SymmdpError(f"Expected a path or an example's name, not {quoted(source)}.", source)
+    path = folder / os.path.expanduser(source)
+    name = os.fspath(source)
+    if not os.path.isfile(path) and name in examples():
+        return examples()[name]
+    if not os.path.exists(path):
+        beside = os.listdir(path.parent) if os.path.isdir(path.parent) else []
+        remedy = suggestion(path.name, [*examples(), *beside])
+        raise SymmdpError(f"There is no file or bundled example {quoted(name)}. {remedy}", source)
+    return path
+
+
+def shown(path: Path) -> str:
+    """A file as messages name it."""
+    return path.stem if path.parent == _EXAMPLES else str(path)
+
+
+def read_tree(path: Path) -> Any:
+    return (read_json if path.suffix.lower() == ".json" else read_yaml)(read_text(path))
+
+
+def load(source: Source) -> Model:
+    """Load a model from a YAML or JSON file, or a bundled example by its name.
+
+    >>> load("student-mdp")
+    <MDP 'Student MDP': 5 states>
+    """
+    path = find(source)
+    with located(file=shown(path)):
+        return _own_model(read_document(read_tree(path)))
+
+
+def _own_model(document: Mapping[str, Any]) -> Model:
+    if "claims" in document and not holds_model(document):
+        raise SymmdpError("This file holds only claims. Verify it, or name a model's own file.")
+    return read_model(document)

@@ -1,0 +1,51 @@
+"""A file's text, and pieces of it that remember their line for error messages."""
+
+import json
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from symmdp import limits
+from symmdp.errors import SymmdpError
+
+
+class Text(str):
+    __slots__ = ("line",)
+    line: int
+
+
+class Keyed(dict[Text, Any]):
+    __slots__ = ("line",)
+    line: int
+
+    def __repr__(self) -> str:
+        return "{" + ", ".join(f"{key}: …" for key in islice(self, 8)) + "}"
+
+
+class Listed(list[Any]):
+    __slots__ = ("line",)
+    line: int
+
+    def __repr__(self) -> str:
+        return "[" + ", ".join(x if isinstance(x, str) else "…" for x in self[:8]) + "]"
+
+
+def text_at(value: str, line: int) -> Text:
+    text = Text(value)
+    text.line = line
+    return text
+
+
+def read_text(path: Path) -> str:
+    try:
+        limits.FILE_BYTES.check(path.stat().st_size)
+        data = path.read_bytes()
+        return data.decode(json.detect_encoding(data))
+    except OSError as error:
+        raise SymmdpError(f"Cannot read it: {error.strerror}. Check the path.") from None
+    except UnicodeDecodeError as error:
+        raise SymmdpError(
+            "The text is in an encoding other than UTF-8 or UTF-16. "
+            "Save it as UTF-8 (in Excel, 'CSV UTF-8').",
+            line=error.object.count(b"\n", 0, error.start) + 1,
+        ) from None

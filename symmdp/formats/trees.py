@@ -1,0 +1,156 @@
+"""YAML and JSON into mappings, lists and text, with every scalar kept as it was typed.
+
+The tree is built from the parser's events: nothing recurses, and nothing is constructed.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from symmdp import limits
+from symmdp.errors import SymmdpError, quoted
+from symmdp.formats.source import Keyed, Listed, Text, text_at
+
+_PLAIN_TAGS = {
+    None,
+    "!",
+    *(f"tag:yaml.org,2002:{t}" for t in ("str", "int", "float", "map", "seq")),
+}
+# JSON writes a character past U+FFFF as two escapes, which YAML does not join.
+_ESCAPES = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class _Open:
+    """A mapping or list that is still being read."""
+
+    node: Keyed | Listed
+    anchor: str | None = None
+    flow: bool = False
+    values_before: int = 0
+    key: Text | None = None
+
+
+def read_json(text: str) -> Any:
+    """JSON is read as the YAML that it is, which keeps its lines and its digits."""
+
+    def join(match: re.Match[str]) -> str:
+        pair = re.fullmatch(r"(\\u[0-9a-fA-F]{4}){2}", match[0])
+        return str(json.loads(f'"{match[0]}"')) if pair else match[0]
+
+    return read_yaml(_ESCAPES.sub(join, text).replace("\t", " "), nothing=("", "null"))
+
+
+def read_yaml(text: str, first_line: int = 1, nothing: tuple[str, ...] = ("",)) -> Any:
+    """The document's root, or None if there is none."""
+    try:
+        documents = [d for d in _documents(text, first_line, nothing) if d is not None]
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        started = error.context_mark and error.context_mark.line + first_line
+        context = f" ({error.context} from line {started})" if error.context else ""
+        raise SymmdpError(
+            f"Cannot parse this: {error.problem}{context}. Indent with spaces and not tabs, "
+            "close each bracket, and quote text that holds ': ' or starts with * & % or @.",
+            line=mark.line + first_line if mark else None,
+        ) from None
+    except yaml.reader.ReaderError as error:
+        raise SymmdpError(
+            f"The text holds the control character {error.character:#x}. Remove it.",
+            line=text.encode().count(b"\n", 0, error.position) + first_line,
+        ) from None
+    if len(documents) > 1:
+        raise SymmdpError("A second document starts here. Give it a file of its own.", documents[1])
+    return documents[0] if documents else None
+
+
+def _documents(text: str, first_line: int, nothing: tuple[str, ...]) -> Listed:
+    documents = Listed()
+    stack = [_Open(documents)]
+    anchors: dict[str, tuple[Any, int]] = {}
+    values = aliased = 0
+    next_event: Any = yaml.CBaseLoader(text).get_event
+    while event := next_event():
+        kind, line = type(event), event.start_mark.line + first_line
+        node: Any
+        if kind is yaml.ScalarEvent:
+            node = (
+                None if event.value in nothing and not event.style else text_at(event.value, line)
+            )
+            anchor, size = event.anchor, 1
+            values += 1
+        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+            node = Keyed() if kind is yaml.MappingStartEvent else Listed()
+            node.line = line
+            limits.NESTING.check(len(stack), node)
+            stack.append(_Open(node, event.anchor, event.flow_style, values))
+            values += 1
+        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+            closed = stack.pop()
+            node, anchor, size = _merged(closed.node), closed.anchor, values - closed.values_before
+        elif kind is yaml.AliasEvent:
+            if event.anchor not in anchors:
+                raise SymmdpError(
+                    f"The alias *{event.anchor} has no finished anchor &{event.anchor} above it. "
+                    "Add one or, if this is a name, quote it.",
+                    line=line,
+                )
+            (node, size), anchor = anchors[event.anchor], None
+            values, aliased = values + size, aliased + size
+            limits.ALIASED.check(aliased, text_at("", line))
+        else:
+            continue
+        if getattr(event, "tag", None) not in _PLAIN_TAGS:
+            raise SymmdpError(f"The tag {event.tag} means nothing here. Remove it.", line=line)
+        if node is not stack[-1].node:
+            if anchor:
+                anchors[anchor] = node, size
+            _put(stack[-1], node, line)
+    return documents
+
+
+def _put(parent: _Open, node: Any, line: int) -> None:
+    if isinstance(parent.node, Listed):
+        parent.node.append(node)
+    elif parent.key is not None:
+        if node is None and parent.flow and parent.key.line == line:
+            _require_no_slip(parent.node, parent.key)
+        parent.node[parent.key], parent.key = node, None
+    elif not isinstance(node, Text):
+        raise SymmdpError("A key must be a name. Put this one in quotes.", line=line)
+    elif node in parent.node:
+        first = next(key for key in parent.node if key == node)
+        raise SymmdpError(
+            f"The key {quoted(node)} is repeated from line {first.line}. Keep one, or merge them.",
+            node,
+        )
+    else:
+        parent.key = node
+
+
+def _require_no_slip(mapping: Keyed, key: Text) -> None:
+    """Inside {…}, a key with no value is what is left of a missing space or a stray comma."""
+    if ":" in key:
+        remedy = f"Put a space after the colon: {key.replace(':', ': ', 1)}."
+    elif key.count(")") > key.count("("):
+        remedy = "Inside {…} a comma ends the value, so put the whole of it in quotes."
+    elif key[:1].isdigit() and str(next(reversed(mapping.values()), ""))[-1:].isdigit():
+        remedy = "Write decimals with a point, not a comma."
+    else:
+        return
+    raise SymmdpError(f"{quoted(key)} reads as a key with no value. {remedy}", key)
+
+
+def _merged(node: Keyed | Listed) -> Keyed | Listed:
+    """Apply YAML's merge key: the mapping's own entries win, then the earliest merged."""
+    if isinstance(node, Keyed) and "<<" in node:
+        merged = node.get(key := Text("<<"))
+        parts: list[Any] = merged if isinstance(merged, Listed) else [merged]
+        if all(isinstance(part, Keyed) for part in parts):
+            del node[key]
+            for part in parts:
+                node.update({key: value for key, value in part.items() if key not in node})
+    return node

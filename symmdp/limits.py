@@ -1,0 +1,27 @@
+"""The largest inputs that symmdp takes. Past one, it refuses before it does the work."""
+
+from dataclasses import dataclass
+
+from symmdp.errors import LimitError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    what: str
+    remedy: str
+
+    def check(self, amount: int, at: object = None) -> None:
+        if amount > self.most:
+            raise LimitError(f"The limit is {self.most:,} {self.what}. {self.remedy}", at)
+
+
+DIGITS = Limit(100_000, "digits in a number", "Write a shorter one.")
+EXPONENT = Limit(10_000, "for the size of an exponent", "Write a smaller one.")
+DEGREE = Limit(2_000, "for the degree of a formula", "Claim its value at some γ instead.")
+FORMULA_DIGITS = Limit(
+    10_000_000, "digits in a formula, multiplied out", "Claim its value at some γ instead."
+)
+NESTING = Limit(100, "levels of nesting", "Check that each bracket is closed.")
+ALIASED = Limit(10_000_000, "values repeated through YAML aliases", "Check for aliases of aliases.")
+FILE_BYTES = Limit(500_000_000, "bytes in a file", "Check that this is the file you meant.")

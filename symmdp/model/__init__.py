@@ -1,0 +1,1 @@
+"""Chains, reward processes, decision processes and policies: validated once, then immutable."""

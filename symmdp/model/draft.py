@@ -1,0 +1,194 @@
+"""The one validating door: every reader lists its choices in a `Draft`, which builds the table."""
+
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from symmdp.algebra import integers as ints
+from symmdp.algebra.integers import Index, Mask
+from symmdp.algebra.rationals import Rationals
+from symmdp.errors import SymmdpError, quoted, suggestion
+from symmdp.model.columns import read_column, read_distributions
+from symmdp.model.table import Table
+
+State: TypeAlias = Hashable
+Action: TypeAlias = Hashable
+
+
+@dataclass(frozen=True, eq=False)
+class Named:
+    """A table with the names of its states and choices."""
+
+    table: Table
+    index: dict[State, int]
+    actions: tuple[Action, ...]  # of each choice
+    terminal: Mask
+
+
+def plain(name: Any) -> Any:
+    """A name without the line number that a file's text carries."""
+    return str(name) if isinstance(name, str) else name
+
+
+@dataclass
+class Draft:
+    """Choices in any order, by name, with their numbers as the user wrote them."""
+
+    decisions: bool
+    terminal: Collection[State] = ()
+    states: Sequence[State] | None = None  # the order; by default, that of first mention
+    state_rewards: Mapping[State, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._owners: list[State] = []
+        self._actions: list[Action] = []
+        self._places: list[object] = []
+        self._sizes: list[int] = []
+        self._action_rewards: list[Any] = []
+        self._targets: list[State] = []
+        self._probabilities: list[Any] = []
+        self._payments: list[Any] = []
+
+    def add(
+        self,
+        state: State,
+        action: Action,
+        targets: Sequence[State],
+        probabilities: Iterable[Any],
+        payments: Iterable[Any] | None = None,
+        *,
+        reward: Any = 0,
+        at: object = None,
+    ) -> None:
+        """Add a choice. `reward` is paid on top of each outcome's own payment."""
+        self._owners.append(state)
+        self._actions.append(action)
+        self._places.append(at)
+        self._action_rewards.append(reward)
+        self._sizes.append(len(targets))
+        self._targets += targets
+        self._probabilities += probabilities
+        self._payments += [0] * len(targets) if payments is None else payments
+        if not targets:
+            raise SymmdpError(
+                f"There is no outcome for {self._describe(-1)[0]}. "
+                "Say where it leads or, if episodes end in this state, list it under 'terminal'.",
+                at,
+            )
+
+    def _describe(self, choice: int) -> tuple[str, object]:
+        name = f"state {quoted(self._owners[choice])}"
+        if self.decisions:
+            name = f"action {quoted(self._actions[choice])} in {name}"
+        return name, self._places[choice]
+
+    def build(self) -> Named:
+        """Validate the draft, which this uses up."""
+        index = self._index()
+        given = len(self._owners)
+        ends = [index[state] for state in dict.fromkeys(self.terminal)]
+        for state in dict.fromkeys(self.terminal):
+            self.add(state, None, [state], [1])
+        offsets = ints.offsets_of(self._sizes)
+        owners = np.array([index[state] for state in self._owners])
+        targets = _positions(self._targets, index, lambda k: self._describe(_segment(offsets, k)))
+        moves, kept = read_distributions(self._probabilities, offsets, targets, self._describe)
+        payments = read_column(self._payments, lambda k: self._describe(_segment(offsets, k)))
+        extra = read_column(self._action_rewards, self._describe)
+        terminal = np.zeros(len(index), dtype=bool)
+        terminal[ends] = True
+        extra += self._read_state_rewards(index, terminal).take(owners)
+        payments = payments.take(kept) + extra.take(moves.rows)
+
+        # What the user wrote for a terminal state must be a free self-loop, and gives way to ours.
+        dropped = terminal[owners]
+        busy = moves.any((moves.columns != owners[moves.rows]) | (payments.numerators != 0))
+        for choice in np.flatnonzero(dropped & busy)[:1]:
+            raise _busy_terminal(self._owners[choice], self._places[choice])
+        dropped[given:] = False
+        order = np.flatnonzero(~dropped)
+        order = order[np.argsort(owners[order], kind="stable")]
+        moves, kept = moves.take_with_positions(order)
+        first = np.searchsorted(owners[order], np.arange(len(index) + 1))
+        actions = tuple(plain(self._actions[choice]) for choice in order.tolist())
+        return Named(Table.of(first, moves, payments.take(kept)), index, actions, terminal)
+
+    def _index(self) -> dict[State, int]:
+        mentioned = dict.fromkeys([*self._owners, *self.terminal])
+        if not mentioned:
+            raise SymmdpError("The model has no states. Give at least one, with its moves.")
+        index: dict[State, int] = {}
+        for state in mentioned if self.states is None else self.states:
+            if state in index:
+                raise SymmdpError(f"'states' lists {quoted(state)} twice. Remove one.", state)
+            if state not in mentioned:
+                raise _no_row(f"'states' lists {quoted(state)}", state, mentioned)
+            index[plain(state)] = len(index)
+        for state in mentioned:
+            if state not in index:
+                raise SymmdpError(f"'states' leaves out {quoted(state)}. Add it there.", state)
+        return index
+
+    def _read_state_rewards(self, index: dict[State, int], terminal: Mask) -> Rationals:
+        if not self.state_rewards:
+            return Rationals.zeros(len(index))
+        for state in self.state_rewards:
+            if state not in index:
+                raise SymmdpError(
+                    f"'rewards' names {quoted(state)}, which is no state. "
+                    + suggestion(state, index),
+                    state,
+                )
+        states = list(index)
+        raws = [self.state_rewards.get(state, 0) for state in states]
+        rewards = read_column(raws, lambda s: (f"the reward of {quoted(states[s])}", raws[s]))
+        for s in np.flatnonzero(terminal & (rewards.numerators != 0))[:1]:
+            raise _busy_terminal(states[s], raws[s])
+        return rewards
+
+
+def require_name(name: object, at: object = None) -> None:
+    try:
+        hash(name)
+    except TypeError:
+        raise SymmdpError(
+            f"Expected a name, but found {quoted(name)}. In a file, put a name that holds "
+            "brackets, commas or colons in quotes; in Python, use a hashable such as a tuple.",
+            name if hasattr(name, "line") else at,
+        ) from None
+
+
+def _segment(offsets: Index, position: int) -> int:
+    return int(np.searchsorted(offsets, position, side="right")) - 1
+
+
+def _positions(targets: list[State], index: dict[State, int], describe: Any) -> Index:
+    positions = []
+    for target in targets:
+        try:
+            positions.append(index[target])
+        except (KeyError, TypeError):
+            name, at = describe(len(positions))
+            require_name(target, at)
+            error = _no_row(f"{name[0].upper()}{name[1:]} leads to {quoted(target)}", target, index)
+            raise SymmdpError(error.message, at, line=error.line) from None
+    return np.array(positions)
+
+
+def _no_row(mention: str, state: State, known: Iterable[State]) -> SymmdpError:
+    return SymmdpError(
+        f"{mention}, which has no moves of its own and is not under 'terminal'. "
+        f"{suggestion(state, known)} If episodes end there, list it under 'terminal'.",
+        state,
+    )
+
+
+def _busy_terminal(state: State, at: object) -> SymmdpError:
+    return SymmdpError(
+        f"{quoted(state)} is terminal, so it is worth 0 and can have no move or reward. "
+        "To pay for reaching it, put the reward on the outcome that enters it: "
+        f"- {{to: {state}, p: 1, reward: 10}}.",
+        at,
+    )

@@ -1,0 +1,73 @@
+"""Policies as users write them, into rows over the choices of a model."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from symmdp.algebra import integers as ints
+from symmdp.algebra.integers import Index
+from symmdp.algebra.sparse import Rows
+from symmdp.errors import SymmdpError, listed, located, quoted, suggestion
+from symmdp.model.columns import read_distributions
+from symmdp.model.description import mapping
+
+if TYPE_CHECKING:
+    from symmdp.model.models import Model
+
+# A name, or a mapping from each state to an action or to a distribution over actions.
+Policy: TypeAlias = str | Mapping[Any, Any]
+BUILT_IN = ("uniform", "optimal")
+
+
+def deterministic(choices: Index) -> Rows:
+    ones = np.ones(len(choices), dtype=np.int64)
+    return Rows(np.arange(len(choices) + 1), choices, ones, ones)
+
+
+def find_policy(model: "Model", policy: Policy) -> Rows:
+    """Any policy but the optimal one, which takes analysis."""
+    if not isinstance(policy, str):
+        return read_policy(model, policy)
+    if policy == "uniform":
+        offsets = model.table.offsets
+        choices = np.arange(offsets[-1])
+        return Rows(offsets, choices, np.ones_like(choices), ints.lengths(offsets))
+    if policy not in model.policy_rows:
+        known = [*BUILT_IN, *model.policy_rows]
+        raise SymmdpError(
+            f"There is no policy {quoted(policy)}. {suggestion(policy, known)}", policy
+        )
+    return model.policy_rows[policy]
+
+
+def read_policy(model: "Model", policy: Any) -> Rows:
+    mapping(policy, "A policy", "{A: go, B: {go: 0.5, stay: 0.5}}")
+    given = {model.position(state): (state, row) for state, row in policy.items()}
+    terminal = model.named.terminal.tolist()
+    if missing := [x for s, x in enumerate(model.states) if s not in given and not terminal[s]]:
+        raise SymmdpError(
+            f"The policy leaves out {listed(missing)}. "
+            "Give an action for every state that is not terminal.",
+            policy,
+        )
+    choices, probabilities, sizes = [], [], []
+    for s, ends in enumerate(terminal):
+        if ends:
+            row = [(int(model.table.offsets[s]), 1)]
+        else:
+            state, written = given[s]
+            shares = written.items() if isinstance(written, Mapping) else [(written, 1)]
+            with located(state):
+                row = [(model.choice(s, action), p) for action, p in shares]
+            if not row:
+                raise SymmdpError(f"The policy has no action for {quoted(state)}. Give one.", state)
+            row.sort(key=lambda pair: pair[0])
+        choices += [choice for choice, _ in row]
+        probabilities += [p for _, p in row]
+        sizes.append(len(row))
+
+    def describe(s: int) -> tuple[str, object]:
+        return f"the policy in state {quoted(model.states[s])}", given[s][0]
+
+    return read_distributions(probabilities, ints.offsets_of(sizes), np.array(choices), describe)[0]

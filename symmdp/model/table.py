@@ -1,0 +1,85 @@
+"""The one stored form of a model: columns of integers, with no names.
+
+A *choice* is a state with one of its actions. A reward process has one choice in each state,
+and a terminal state's one choice is a free self-loop, so no algorithm treats it specially.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from symmdp.algebra import integers as ints
+from symmdp.algebra.integers import Floats, Index, Mask
+from symmdp.algebra.rationals import Rationals
+from symmdp.algebra.sparse import Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    offsets: Index  # state s has the choices from offsets[s] to offsets[s + 1]
+    moves: Rows  # a row for each choice, an entry for each outcome, a column for each state
+    payments: Rationals  # each outcome's own reward
+    rewards: Rationals  # each choice's expected reward
+
+    @staticmethod
+    def of(offsets: Index, moves: Rows, payments: Rationals) -> "Table":
+        return Table(offsets, moves, payments, moves.mean(payments))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @cached_property
+    def owners(self) -> Index:
+        """The state of each choice."""
+        return ints.owners(self.offsets)
+
+    @cached_property
+    def sources(self) -> Index:
+        """The state that each outcome leaves."""
+        return self.owners[self.moves.rows]
+
+    @cached_property
+    def silent(self) -> Mask:
+        """The choices that never pay anything. A mean of zero is not enough."""
+        return ~self.moves.any(self.payments.numerators != 0)
+
+    def choices(self, state: int) -> range:
+        return range(self.offsets[state], self.offsets[state + 1])
+
+    def any(self, of_choices: Mask) -> Mask:
+        """The states that have a marked choice."""
+        return np.logical_or.reduceat(of_choices, self.offsets[:-1])
+
+    def within(self, states: Mask) -> Mask:
+        """The choices of the given states that cannot lead out of them."""
+        return states[self.owners] & ~self.moves.any(~states[self.moves.columns])
+
+    def best(self, scores: Floats | Mask) -> Index:
+        """Each state's first choice of highest score."""
+        top = np.maximum.reduceat(scores, self.offsets[:-1])
+        candidates = np.flatnonzero(~(scores < top[self.owners]))
+        return candidates[np.searchsorted(candidates, self.offsets[:-1])]
+
+    def negated(self) -> "Table":
+        return replace(self, payments=-self.payments, rewards=-self.rewards)
+
+    def keep(self, choices: Index) -> "Table":
+        """The model with only these choices, which are in order and cover every state."""
+        moves, kept = self.moves.take_with_positions(choices)
+        offsets = np.searchsorted(choices, self.offsets)
+        return Table(offsets, moves, self.payments.take(kept), self.rewards.take(choices))
+
+    def follow(self, policy: Rows) -> "Table":
+        """The reward process of a policy, given as a row over choices for each state."""
+        used = self.keep(policy.columns)
+        if len(policy.columns) == len(self):
+            return used
+        shares, common = Rationals(policy.weights, used.moves.totals).aligned(policy.offsets)
+        moves = Rows(
+            used.moves.offsets[policy.offsets],
+            used.moves.columns,
+            ints.times(used.moves.weights, shares[used.moves.rows]),
+            ints.times(common, policy.totals),
+        )
+        return Table.of(np.arange(len(self) + 1), moves, used.payments)

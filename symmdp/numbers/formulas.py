@@ -1,0 +1,136 @@
+"""Formulas as users type them, worked out exactly by a parser of our own.
+
+A name's value may be any number type with + − × ÷, whole powers and `height_bits`.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NoReturn
+
+from flint import fmpq
+
+from symmdp import limits
+from symmdp.errors import SymmdpError, located, quoted
+from symmdp.numbers.decimals import PLAIN_SIGNS, UNSIGNED, read_decimal
+
+_TOKEN = re.compile(rf"{UNSIGNED}|[^\W\d]\w*|\*\*|\S")
+_RAISED = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+_CLOSING = {"(": ")", "[": "]", "{": "}"}
+_EXTREMES = {"max": max, "min": min}
+
+
+def evaluate(text: str, names: Mapping[str, Any]) -> Any:
+    """
+    >>> evaluate("max(-2 + 8, 1) / 2γ^2", {"γ": fmpq(1, 2)})
+    Traceback (most recent call last):
+    symmdp.errors.SymmdpError: Cannot read 'max(-2 + 8, 1) / 2γ^2': a/bc is ambiguous. Add brackets.
+    >>> evaluate("max(-2 + 8, 1) / (2γ^2)", {"γ": fmpq(1, 2)})
+    12
+    """
+    parser = _Parser(text, names)
+    with located(text):
+        try:
+            value = parser.sum()
+        except ZeroDivisionError:
+            parser.fail("it divides by zero.")
+        if parser.next:
+            parser.unexpected()
+    return value
+
+
+def _digits(value: Any) -> int:
+    return int(value.height_bits()) * 3 // 10
+
+
+class _Parser:
+    def __init__(self, text: str, names: Mapping[str, Any]) -> None:
+        plain = _RAISED.sub(lambda m: f"^({m[0].translate(_LOWERED)})", text)
+        self.tokens = (match[0] for match in _TOKEN.finditer(plain.translate(PLAIN_SIGNS)))
+        self.text, self.names, self.depth = text, names, 0
+        self.next = next(self.tokens, "")
+
+    def take(self) -> str:
+        token, self.next = self.next, next(self.tokens, "")
+        return token
+
+    def fail(self, cause: str) -> NoReturn:
+        raise SymmdpError(f"Cannot read {quoted(self.text)}: {cause}")
+
+    def unexpected(self) -> NoReturn:
+        if self.next.isidentifier():
+            known = f"Only {' and '.join(self.names)} can" if self.names else "No name can"
+            self.fail(f"{quoted(self.next)} is not a number. {known} stand here.")
+        if self.next == ",":
+            self.fail("write decimals with a point, and thousands with no separator.")
+        found = f"{quoted(self.next)} is out of place" if self.next else "it ends too soon"
+        self.fail(f"{found}. Write a number such as 0.25, 1/4 or 25%, or arithmetic on them.")
+
+    def sum(self) -> Any:
+        value = self.product()
+        while self.next in ("+", "-"):
+            value = value + self.product() if self.take() == "+" else value - self.product()
+            limits.DIGITS.check(_digits(value))
+        return value
+
+    def product(self) -> Any:
+        value, divided = self.signed(), False
+        while True:
+            if self.next in ("*", "/"):
+                divided = self.take() == "/"
+            elif self.next not in self.names and self.next not in _CLOSING:
+                return value
+            elif divided:
+                self.fail("a/bc is ambiguous. Add brackets.")
+            value = value / self.signed() if divided else value * self.signed()
+            limits.DIGITS.check(_digits(value))
+
+    def signed(self) -> Any:
+        self.depth += 1
+        limits.NESTING.check(self.depth)
+        if self.next in ("+", "-"):
+            value = -self.signed() if self.take() == "-" else self.signed()
+        else:
+            value = self.power()
+        self.depth -= 1
+        return value
+
+    def power(self) -> Any:
+        base = self.atom()
+        if self.next not in ("^", "**"):
+            return base
+        self.take()
+        exponent = self.signed()
+        if not isinstance(exponent, fmpq) or exponent.q != 1:
+            self.fail("a power must be a whole number.")
+        size = abs(int(exponent.p))
+        limits.EXPONENT.check(size)
+        limits.DIGITS.check(_digits(base) * size)
+        return base ** int(exponent.p)
+
+    def atom(self) -> Any:
+        if self.next in _CLOSING:
+            return self.bracketed(many=False)[0]
+        if self.next in self.names:
+            return self.names[self.take()]
+        if self.next in _EXTREMES:
+            extreme, among = _EXTREMES[self.take()], self.bracketed(many=True)
+            if not all(isinstance(value, fmpq) for value in among):
+                self.fail("max and min take numbers. Give gamma a value.")
+            return extreme(among)
+        if decimal := read_decimal(self.next):
+            self.take()
+            return decimal.value
+        return self.unexpected()
+
+    def bracketed(self, many: bool) -> list[Any]:
+        if self.next not in _CLOSING:
+            self.unexpected()
+        closing, values = _CLOSING[self.take()], [self.sum()]
+        while many and self.next == ",":
+            self.take()
+            values.append(self.sum())
+        if self.next != closing:
+            self.unexpected()
+        self.take()
+        return values

@@ -1,0 +1,85 @@
+"""The report of `verify`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from symmdp.claims.report import Claim, Report
+from symmdp.errors import SymmdpError
+from symmdp.render.layout import Columns, decimal_cell, exact_cell, wrapped
+
+_HEADER = ("claim", "printed", "exact", "decimal", "verdict")
+
+
+def report_lines(report: Report) -> Iterator[tuple[str, str | None]]:
+    """Each line with its colour, which only ever repeats what the words say."""
+    groups: dict[tuple[str, str | None], list[Claim]] = {}
+    for claim in report.claims:
+        groups.setdefault((claim.file, claim.where), []).append(claim)
+    several_files = len({file for file, _ in groups}) > 1
+    for (file, where), claims in groups.items():
+        columns = Columns([_HEADER, *map(_row, claims)], indent=2)
+        setting = None
+        for claim in claims:
+            if claim.setting != setting:
+                parts = (file if several_files or not where else None, where, claim.setting)
+                yield from (
+                    (line, None) for line in wrapped(": ".join(filter(None, parts)), hang=2)
+                )
+                yield from ((line, "bright_black") for line in columns.lines(_HEADER))
+                setting = claim.setting
+            colour = "red" if not claim.ok else "yellow" if claim.erratum else None
+            yield from ((line, colour) for line in columns.lines(_row(claim)))
+            for remark in _remarks(claim):
+                yield from ((line, colour) for line in wrapped(remark, indent=4))
+        yield "", None
+    yield report.total(), "green" if report.ok else "red"
+
+
+def _row(claim: Claim) -> tuple[str, ...]:
+    verdict = (
+        f"{claim.verdict} FAIL" if not claim.ok else "erratum" if claim.erratum else claim.verdict
+    )
+    printed, exact = exact_cell(claim.printed), exact_cell(claim.truth)
+    return claim.label, printed, exact, decimal_cell(claim.truth), verdict
+
+
+def _remarks(claim: Claim) -> list[str]:
+    place = None if claim.ok else f"{claim.file}:{claim.line}"
+    note = claim.note if claim.erratum or not claim.ok else None
+    return list(filter(None, [": ".join(filter(None, [place, claim.hint])), note]))
+
+
+def report_json(report: Report) -> dict[str, Any]:
+    claims = [
+        {
+            "quantity": claim.quantity,
+            "label": claim.label,
+            "state": _text(claim.state),
+            "action": _text(claim.action),
+            "to": _text(claim.to),
+            "printed": claim.printed,
+            "exact": _text(claim.truth),
+            "decimal": decimal_cell(claim.truth) or None,
+            "verdict": claim.verdict,
+            "ok": claim.ok,
+            "erratum": claim.erratum,
+            "hint": claim.hint,
+            "note": claim.note,
+            "where": claim.where,
+            "setting": claim.setting,
+            "file": claim.file,
+            "line": claim.line,
+        }
+        for claim in report.claims
+    ]
+    return {"ok": report.ok, "claims": claims, "errors": list(map(error_json, report.errors))}
+
+
+def error_json(error: SymmdpError) -> dict[str, Any]:
+    return {"file": error.file, "line": error.line, "message": error.message}
+
+
+def _text(thing: object) -> str | list[str] | None:
+    if isinstance(thing, list):
+        return list(map(str, thing))
+    return None if thing is None else str(thing)

@@ -1,0 +1,80 @@
+"""Plain tables that fit 80 columns. A cell too wide for its column spills; none is cut."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from flint import fmpq
+from rich.cells import cell_len
+
+from symmdp.algebra.functions import RationalFunction
+from symmdp.numbers.text import brief, decimal_text
+
+WIDTH = 80
+_GAP = 2
+
+
+def printable(thing: object) -> str:
+    """Users' text, with anything that could move the cursor written as an escape."""
+    text = str(thing)
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    )
+
+
+def exact_cell(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(str, value)) or "none"
+    return brief(value.text("γ", "", "^") if isinstance(value, RationalFunction) else value)
+
+
+def decimal_cell(value: object) -> str:
+    value = value.simplest() if isinstance(value, RationalFunction) else value
+    return decimal_text(value) if isinstance(value, fmpq) else ""
+
+
+def wrapped(text: str, indent: int = 0, hang: int = 0) -> list[str]:
+    text = printable(text)
+    # Wide scripts take two columns to a character.
+    room = (WIDTH - indent - hang) * len(text) // max(cell_len(text), len(text), 1)
+    first, *rest = textwrap.wrap(text, max(room, 1), break_on_hyphens=False) or [""]
+    return [" " * indent + first, *(" " * (indent + hang) + line for line in rest)]
+
+
+class Columns:
+    """Column widths that suit some rows, and the rows laid out in them."""
+
+    def __init__(self, rows: Sequence[Sequence[str]], indent: int = 0) -> None:
+        sizes = [
+            sorted({cell_len(printable(x)) for x in cells}) for cells in zip(*rows, strict=True)
+        ]
+        while indent + sum(size[-1] + _GAP for size in sizes) - _GAP > WIDTH:
+            if not (shrinkable := [size for size in sizes if len(size) > 1]):
+                break
+            max(shrinkable, key=lambda size: size[-1]).pop()
+        self._starts = [indent]
+        for size in sizes[:-1]:
+            self._starts.append(self._starts[-1] + size[-1] + _GAP)
+
+    def lines(self, row: Sequence[str]) -> Iterator[str]:
+        line, used = "", 0
+        for start, cell in zip(self._starts, map(printable, row), strict=True):
+            if not cell:
+                continue
+            if used and used + _GAP > start:
+                yield line
+                line, used = "", 0
+            if (end := start + cell_len(cell)) <= WIDTH:
+                line, used = line + " " * (start - used) + cell, end
+            else:
+                first, *rest = wrapped(cell, start)
+                *whole, line = [line + first[used:], *rest]
+                yield from whole
+                used = WIDTH
+        yield line
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    columns = Columns([header, *rows], indent=2)
+    return [line for row in (header, *rows) for line in columns.lines(row)]
