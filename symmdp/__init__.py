@@ -10,7 +10,11 @@ from symmdp.analysis.views import graph, reward_process, reward_vector, transiti
 from symmdp.claims.files import verify
 from symmdp.claims.report import Claim, Report
 from symmdp.errors import LimitError, SymmdpError, SymmdpWarning
+from symmdp.formats.arrays import from_arrays, to_arrays
+from symmdp.formats.environments import from_gymnasium
 from symmdp.formats.files import load
+from symmdp.formats.saving import save
+from symmdp.model.grids import gridworld
 from symmdp.model.models import MDP, MRP, MarkovChain, Model, Outcome
 
 if TYPE_CHECKING:
@@ -34,14 +38,19 @@ __all__ = [
     "compare",
     "episode_probability",
     "episode_return",
+    "from_arrays",
+    "from_gymnasium",
     "gamma",
     "graph",
+    "gridworld",
     "is_optimal",
     "load",
     "q_values",
     "reward_process",
     "reward_vector",
+    "save",
     "solve",
+    "to_arrays",
     "transition_matrix",
     "values",
     "verify",

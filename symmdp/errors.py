@@ -1,5 +1,6 @@
 """What symmdp raises for bad input, and how an error finds its place in a file."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -30,6 +31,18 @@ class LimitError(SymmdpError):
 
 class SymmdpWarning(UserWarning):
     """Input was accepted, and the user should know how it was read."""
+
+
+def note(message: str) -> None:
+    warnings.warn(message, SymmdpWarning, stacklevel=3)
+
+
+class Line(int):
+    """A line number, to stand as the `at` of an error."""
+
+    @property
+    def line(self) -> int:
+        return int(self)
 
 
 @contextmanager

@@ -24,4 +24,7 @@ FORMULA_DIGITS = Limit(
 )
 NESTING = Limit(100, "levels of nesting", "Check that each bracket is closed.")
 ALIASED = Limit(10_000_000, "values repeated through YAML aliases", "Check for aliases of aliases.")
-FILE_BYTES = Limit(500_000_000, "bytes in a file", "Check that this is the file you meant.")
+FILE_BYTES = Limit(200_000_000, "bytes in a file", "Check that this is the file you meant.")
+# A file too short for FILE_BYTES cannot list this many, so none is read through to find out.
+STATES = Limit(30_000_000, "states", "Use a smaller model.")
+TRANSITIONS = Limit(100_000_000, "transitions", "Use a smaller model.")

@@ -1,6 +1,6 @@
 """The examples in the README and the manual run, and print what they show.
 
-A `yaml`, `csv` or `text` block whose info string ends in a file name is written to that file.
+A block whose info string ends in a file name is written to that file.
 In a `console` block, a line of `...` stands for any lines.
 """
 

@@ -49,6 +49,14 @@ class Rows:
         offsets, kept = ints.gather(self.offsets, rows)
         return Rows(offsets, self.columns[kept], self.weights[kept], self.totals[rows]), kept
 
+    def merged(self) -> "Rows":
+        """The same matrix with one entry for each column of a row, in rising order."""
+        order = np.lexsort((self.columns, self.rows))
+        columns = self.columns[order]
+        firsts = np.flatnonzero(np.diff(columns, prepend=-1) | np.diff(self.rows, prepend=-1))
+        weights = ints.sums(self.weights[order], np.append(firsts, len(order)))
+        return Rows(np.searchsorted(firsts, self.offsets), columns[firsts], weights, self.totals)
+
     def scaled(self, factor: fmpq) -> "Rows":
         weights = ints.times(self.weights, ints.scalar(int(factor.p)))
         totals = ints.times(self.totals, ints.scalar(int(factor.q)))

@@ -96,6 +96,12 @@ class Values(_ByState["Expr"]):
     def _show(self, state: State) -> str:
         return brief(self._vector.exact[self._index[state]])
 
+    def __str__(self) -> str:
+        layout, exact = self._model.layout, self._vector.exact
+        if layout is None or not isinstance(exact, Totals):
+            return repr(self)
+        return "\n".join(layout.draw_values(exact.__getitem__))
+
 
 class _ByActingState(_ByState[T]):
     """Something for each state that is not terminal."""
@@ -156,6 +162,11 @@ class Solution:
             named.index, self._setting.optimum.policy.tolist(), named.terminal, strict=True
         )
         return {state: named.actions[choice] for state, choice, ends in chosen if not ends}
+
+    def __str__(self) -> str:
+        if (layout := self._model.layout) is None:
+            return repr(self)
+        return "\n".join([str(self.values), "", *layout.draw_actions(self.greedy)])
 
     def __repr__(self) -> str:
         return f"<Solution at gamma = {brief(self._setting.gamma)}: {self.values!r}>"

@@ -25,7 +25,12 @@ def reward_process(mdp: MDP, policy: Policy, gamma: Number | None = None) -> MRP
     setting = Setting(mdp, gamma, policy)
     named = Named(setting.process, mdp.named.index, (None,) * len(mdp.states), mdp.named.terminal)
     return MRP.of(
-        named, name=mdp.name, gamma=setting.gamma, start=mdp.start, objective=mdp.objective
+        named,
+        name=mdp.name,
+        gamma=setting.gamma,
+        start=mdp.start,
+        objective=mdp.objective,
+        layout=mdp.layout,
     )
 
 

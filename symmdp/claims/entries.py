@@ -18,9 +18,9 @@ from symmdp.numbers.extended import Undefined
 from symmdp.numbers.reading import read_discount, read_number
 from symmdp.numbers.text import brief, gamma_text
 
-_QUANTITIES = (*ABOUT_A_MODEL, "equation")
-_WORDS = ("where", "note", "model", "gamma", "erratum", "tolerance", "rounding")
-_KEYS = (*_QUANTITIES, "return", "probability", "policy", *_WORDS)
+QUANTITIES = (*ABOUT_A_MODEL, "equation")
+_WORDS = ("where", "note", "gamma", "erratum", "tolerance", "rounding")
+_KEYS = (*QUANTITIES, "return", "probability", "policy", "model", *_WORDS)
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -33,7 +33,7 @@ def judge_entry(
     setting = setting_for(entry)
     gamma = setting.gamma if setting else read_discount(entry.get("gamma", "gamma"))
     claims = []
-    for key in (key for key in entry if key in _QUANTITIES):
+    for key in (key for key in entry if key in QUANTITIES):
         if key == "equation":
             findings, words = equation(entry, gamma), "arithmetic only"
         elif setting is None:
@@ -79,8 +79,8 @@ def _require_form(entry: Any) -> None:
             raise SymmdpError(f"{key!r} takes one word or number, not {quoted(value)}.", key)
         if key in ("return", "probability") and "episode" not in entry:
             raise SymmdpError(f"{key!r} needs an 'episode'. Add one.", key)
-    if not any(key in entry for key in _QUANTITIES):
-        raise SymmdpError(f"This entry claims nothing. Add one of {listed(_QUANTITIES)}.", entry)
+    if not any(key in entry for key in QUANTITIES):
+        raise SymmdpError(f"This entry claims nothing. Add one of {listed(QUANTITIES)}.", entry)
 
 
 def _pick(entry: Entry, key: str, meanings: dict[str, bool]) -> bool:

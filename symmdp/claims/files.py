@@ -1,60 +1,141 @@
 """Verifying the claims in files."""
 
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from symmdp.analysis.setting import Setting
-from symmdp.claims.entries import judge_entry
+from symmdp.claims.entries import QUANTITIES, judge_entry
 from symmdp.claims.quantities import Entry
 from symmdp.claims.report import Claim, Report
 from symmdp.errors import SymmdpError, located
+from symmdp.formats import markdown
 from symmdp.formats.documents import MODEL_KEYS, holds_model, read_document, read_model
-from symmdp.formats.files import Source, find, load, read_tree, shown
-from symmdp.model.description import sequence
+from symmdp.formats.files import TREES, Source, collector_paused, find, load, read_tree, shown
+from symmdp.formats.source import read_text
+from symmdp.model.description import require_keys, sequence
 from symmdp.model.models import Model
 
 
 def verify(source: Source) -> Report:
-    """Judge every claim in a file or a bundled example.
+    """Judge every claim in a file, a Markdown file's `symmdp` blocks, a folder or an example.
+
+    A bad file raises, unless it is one of a folder's: those are listed in the report's `errors`.
 
     >>> verify("silver-lecture-2")
     <Verified: 67 claims (48 exact, 18 rounded, 1 known erratum).>
     """
     report = verify_all([source])
-    if report.errors:
+    if report.errors and not find(source).is_dir():
         raise report.errors[0]
     return report
 
 
 def verify_all(sources: Iterable[Source]) -> Report:
     """Judge every file, going on past those that cannot be read."""
-    report, verifier = Report(), _Verifier()
+    verifier = _Verifier()
     for source in sources:
-        try:
-            report.claims.extend(verifier.judge_file(find(source)))
-        except SymmdpError as error:
-            report.errors.append(error)
-    return report
+        with verifier.going_on():
+            path = find(source)
+            if path.is_dir():
+                verifier.judge_folder(path)
+            elif not verifier.judge_file(path, _trees(path)):
+                raise _no_claims(path)
+    return verifier.report
+
+
+def _trees(path: Path) -> list[Any]:
+    with located(file=shown(path)), collector_paused():
+        if path.suffix.lower() in markdown.SUFFIXES:
+            return list(markdown.read_blocks(read_text(path)))
+        if path.suffix.lower() in TREES:
+            return [read_tree(path)]
+        raise SymmdpError(
+            "Claims stand in YAML, JSON or Markdown. "
+            f"To make claims about this file, write 'model: {path.name}' in one of those."
+        )
+
+
+def _no_claims(path: Path) -> SymmdpError:
+    where = " in a fenced symmdp block" if path.suffix.lower() in markdown.SUFFIXES else ""
+    error = SymmdpError(
+        "The file has no claims, so there is nothing to verify. "
+        f"Add a list such as 'claims: [{{gamma: 0.9, v: {{C1: -5.0}}}}]'{where}.",
+        line=1,
+    )
+    error.file = shown(path)
+    return error
+
+
+def _ours(tree: Any) -> bool:
+    """Whether a folder's file is meant for us. Folders also hold other tools' settings."""
+    entries = tree if isinstance(tree, list) else []
+    if any(isinstance(entry, Mapping) and entry.keys() & QUANTITIES for entry in entries):
+        return True
+    keys = [key.lower().rstrip("s") for key in tree] if isinstance(tree, Mapping) else []
+    return any(key in ("claim", "model", "transition", "action", "matrix", "grid") for key in keys)
 
 
 class _Verifier:
     """Holds what claims share, so that each model is loaded, and each setting solved, once."""
 
     def __init__(self) -> None:
-        self.models: dict[Path, Model] = {}
+        self.report = Report()
+        self._models: dict[Path, dict[object, Model]] = {}
 
-    def judge_file(self, path: Path) -> list[Claim]:
+    @contextmanager
+    def going_on(self) -> Iterator[None]:
+        try:
+            yield
+        except SymmdpError as error:
+            if str(error) not in map(str, self.report.errors):
+                self.report.errors.append(error)
+
+    def judge_folder(self, folder: Path) -> None:
+        before, claimless = (len(self.report.claims), len(self.report.errors)), []
+        for path in self._walk(folder):
+            with self.going_on():
+                if not any(map(_ours, trees := _trees(path))) and path.suffix.lower() in TREES:
+                    self.report.skipped.append(str(path))
+                elif trees and not self.judge_file(path, trees):
+                    claimless.append(path)
+        # A model needs no claims of its own if another file makes some about it.
+        self.report.errors.extend(
+            _no_claims(p) for p in claimless if p.resolve() not in self._models
+        )
+        if before == (len(self.report.claims), len(self.report.errors)):
+            raise SymmdpError(f"The folder {folder} holds no claims. Check the path.")
+
+    def _walk(self, folder: Path) -> Iterator[Path]:
+        def unreadable(error: OSError) -> None:
+            self.report.errors.append(
+                SymmdpError(f"Cannot read {error.filename}: {error.strerror}.")
+            )
+
+        for parent, folders, names in os.walk(folder, onerror=unreadable):
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
+                if path.suffix and path.suffix.lower() in (*TREES, *markdown.SUFFIXES):
+                    yield path
+
+    def judge_file(self, path: Path, trees: list[Any]) -> bool:
+        """Judge a file's documents, each about the latest model. False if there are no claims."""
+        claims: list[Claim] = []
+        model = None
         with located(file=shown(path)):
-            document = read_document(read_tree(path))
-            if not (claims := self._judge(document, self._model(document, path), path)):
-                raise SymmdpError(
-                    "The file has no claims, so there is nothing to verify. "
-                    "Add a list such as 'claims: [{gamma: 0.9, v: {C1: -5.0}}]'.",
-                    document,
-                )
-            return claims
+            for document in map(read_document, trees):
+                model = self._model(document, path) or model
+                setting_for = partial(self._setting, {}, model, path)
+                for entry in sequence(
+                    document.get("claims") or [], "'claims'", "[{v: {C1: -5.0}}]"
+                ):
+                    with located(entry if entry is not None else document["claims"]):
+                        claims += judge_entry(entry, setting_for, shown(path))
+        self.report.claims.extend(claims)
+        return bool(claims)
 
     def _model(self, document: Mapping[str, Any], path: Path) -> Model | None:
         if holds_model(document):
@@ -62,25 +143,26 @@ class _Verifier:
         for key in document:
             if key in MODEL_KEYS and key != "name":
                 raise SymmdpError(
-                    f"{key!r} describes a model, but this file has no 'transitions' or 'actions'. "
-                    "Move it to the model's file or, if it is 'gamma', into each claim.",
+                    f"{key!r} describes a model, "
+                    "but there is no 'transitions' or 'actions' with it. "
+                    "Move it to the model or, if it is 'gamma', into each claim.",
                     key,
                 )
-        return self._load(document["model"], path) if "model" in document else None
+        with located(document):
+            return self._load(document["model"], path) if "model" in document else None
 
     def _load(self, source: Any, beside: Path) -> Model:
-        path = find(source, beside.parent)
-        if path.resolve() not in self.models:
-            self.models[path.resolve()] = load(path)
-        return self.models[path.resolve()]
-
-    def _judge(self, document: Mapping[str, Any], model: Model | None, path: Path) -> list[Claim]:
-        claims = []
-        setting_for = partial(self._setting, {}, model, path)
-        for entry in sequence(document.get("claims") or [], "'claims'", "[{v: {C1: -5.0}}]"):
-            with located(entry if entry is not None else document["claims"]):
-                claims += judge_entry(entry, setting_for, shown(path))
-        return claims
+        options = dict(source) if isinstance(source, Mapping) else {"file": source}
+        require_keys(options, ("file", "reward", "until", "reach", "objective"), "'model'")
+        if "file" not in options or not all(isinstance(x, str) for x in options.values()):
+            raise SymmdpError(
+                "'model' is a path, or a mapping such as {file: a.drn, until: goal}.", source
+            )
+        path = find(options.pop("file"), beside.parent)
+        loaded, key = self._models.setdefault(path.resolve(), {}), frozenset(options.items())
+        if key not in loaded:
+            loaded[key] = load(path, **options)
+        return loaded[key]
 
     def _setting(
         self, known: dict[object, Setting], model: Model | None, path: Path, entry: Entry

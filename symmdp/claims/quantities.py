@@ -11,6 +11,7 @@ from symmdp.analysis.episodes import ImpossibleEpisode, probability_of, read_ste
 from symmdp.analysis.evaluation import Exact
 from symmdp.analysis.order import taken_together
 from symmdp.analysis.setting import Setting
+from symmdp.claims.tables import arrow_table, value_table
 from symmdp.claims.verdicts import read_printed
 from symmdp.errors import SymmdpError, located, quoted
 from symmdp.formats.source import text_at
@@ -45,7 +46,7 @@ def _items(value: Any, what: str, example: str, at: object = None) -> Iterator[t
 
 def _v(entry: Entry, setting: Setting) -> Iterator[Finding]:
     model, star = setting.model, "*" * setting.optimal
-    for name, printed in _items(entry["v"], "'v'", "{C1: -5.0}"):
+    for name, printed in _items(value_table(model, entry["v"]), "'v'", "{C1: -5.0}"):
         s = model.position(name)
         yield Finding("v", f"v{star}({name})", printed, setting.v[s], model.states[s])
 
@@ -88,7 +89,9 @@ def _optimal(entry: Entry, setting: Setting) -> Iterator[Finding]:
             "'optimal' needs a model with actions, and an entry with no other policy."
         )
     claimed = {}
-    for name, printed in _items(entry["optimal"], "'optimal'", "{C1: Study, C2: [Study, Sleep]}"):
+    for name, printed in _items(
+        arrow_table(model, entry["optimal"]), "'optimal'", "{C1: Study, C2: [Study, Sleep]}"
+    ):
         s = model.position(name)
         actions = printed if isinstance(printed, list) else [printed]
         with located(name):

@@ -46,6 +46,7 @@ class Claim:
 class Report:
     claims: list[Claim] = field(default_factory=list)
     errors: list[SymmdpError] = field(default_factory=list)  # files that could not be judged
+    skipped: list[str] = field(default_factory=list)  # a folder's files of some other kind
 
     @property
     def ok(self) -> bool:

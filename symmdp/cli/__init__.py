@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from symmdp.cli import derive, examples, solve, verify
+from symmdp.cli import convert, derive, examples, solve, verify
 
 app = typer.Typer(
     help="Exact and symbolic answers for Markov chains, reward processes and decision processes. "
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (verify.verify, solve.solve, derive.derive, examples.examples):
+for command in (verify.verify, solve.solve, derive.derive, convert.convert, examples.examples):
     app.command()(command)
 
 

@@ -28,6 +28,16 @@ JsonOption = Annotated[
 ]
 
 
+RewardOption = Annotated[str | None, typer.Option(metavar="NAME", help="DRN: the reward model.")]
+UntilOption = Annotated[
+    str | None, typer.Option(metavar="LABEL", help="DRN: stop in these states.")
+]
+ReachOption = Annotated[
+    str | None, typer.Option(metavar="LABEL", help="DRN: the probability of reaching these states.")
+]
+ObjectiveOption = Annotated[str | None, typer.Option(metavar="max|min", help="DRN: what is best.")]
+
+
 def print_json(found: dict[str, Any]) -> None:
     typer.echo(json.dumps(found, indent=2))
 

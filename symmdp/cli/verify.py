@@ -9,7 +9,8 @@ from symmdp.render.claims import report_json, report_lines
 
 def verify(
     paths: Annotated[
-        list[str], typer.Argument(metavar="PATH...", help="Claim files or bundled examples.")
+        list[str],
+        typer.Argument(metavar="PATH...", help="Claim files, Markdown notes, folders or examples."),
     ],
     as_json: JsonOption = False,
 ) -> None:

@@ -5,9 +5,10 @@ from typing import Any
 
 from symmdp.errors import SymmdpError, located
 from symmdp.model.description import draft_decisions, draft_process, mapping, require_keys
+from symmdp.model.grids import GRID_KEYS, gridworld
 from symmdp.model.models import Model, model_of
 
-_FORMS = ("transitions", "actions", "matrix")
+_FORMS = ("transitions", "actions", "matrix", "grid")
 _SETTINGS = ("name", "gamma", "start", "objective", "policies")
 MODEL_KEYS = (*_FORMS, "states", "terminal", "rewards", *_SETTINGS)
 KEYS = (*MODEL_KEYS, "source", "model", "claims")
@@ -35,9 +36,12 @@ def read_model(document: Mapping[str, Any]) -> Model:
         if not holds_model(document):
             raise SymmdpError(
                 "The file holds no model. Give 'transitions' or 'matrix' for a chain or a "
-                "reward process, or 'actions' for a decision process."
+                "reward process, or 'actions' or 'grid' for a decision process."
             )
     with located(forms[0]):
+        settings = {key: document.get(key) for key in _SETTINGS}
+        if "grid" in document:
+            return _read_grid(document, settings)
         common = [document.get(key) for key in ("rewards", "terminal", "states")]
         if "actions" in document:
             draft = draft_decisions(document["actions"], *common)
@@ -45,5 +49,15 @@ def read_model(document: Mapping[str, Any]) -> Model:
             raise SymmdpError("'policies' needs a model with 'actions'.", document["policies"])
         else:
             draft = draft_process(document.get("transitions"), document.get("matrix"), *common)
-        settings = {key: document.get(key) for key in _SETTINGS}
         return model_of(draft.build(), draft.decisions, **settings)
+
+
+def _read_grid(document: Mapping[str, Any], settings: dict[str, Any]) -> Model:
+    for key in document:
+        if key in ("rewards", "terminal", "states"):
+            raise SymmdpError(f"A grid sets its own {key!r}. Remove this key.", key)
+    grid = mapping(document["grid"], "'grid'", "{map: [S . . G], exits: {G: 1}}")
+    require_keys(grid, GRID_KEYS, "a grid")
+    if "map" not in grid:
+        raise SymmdpError("A grid needs a 'map'. Write 'map: |', and the rows below it.", grid)
+    return gridworld(**grid, **settings)

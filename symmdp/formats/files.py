@@ -1,17 +1,22 @@
 """Finding a file or a bundled example, and loading the model in it."""
 
+import gc
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from symmdp.errors import SymmdpError, located, quoted, suggestion
+from symmdp.formats.csv.reading import read_csv
 from symmdp.formats.documents import holds_model, read_document, read_model
+from symmdp.formats.drn.reading import read_drn
 from symmdp.formats.source import read_text
 from symmdp.formats.trees import read_json, read_yaml
 from symmdp.model.models import Model
 
 Source: TypeAlias = str | os.PathLike[str]
+TREES = (".yaml", ".yml", ".json", "")
 _EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
@@ -43,18 +48,52 @@ def read_tree(path: Path) -> Any:
     return (read_json if path.suffix.lower() == ".json" else read_yaml)(read_text(path))
 
 
-def load(source: Source) -> Model:
-    """Load a model from a YAML or JSON file, or a bundled example by its name.
+def load(
+    source: Source,
+    *,
+    reward: str | None = None,
+    until: str | None = None,
+    reach: str | None = None,
+    objective: str | None = None,
+) -> Model:
+    """Load a model from a YAML, JSON, CSV or DRN file, or a bundled example by its name.
+
+    The options are for DRN. `reward` picks a reward model. `until` makes the states with that
+    label terminal; `reach` does too, and makes each value the probability of getting there.
+    Both set γ to 1.
 
     >>> load("student-mdp")
     <MDP 'Student MDP': 5 states>
     """
     path = find(source)
-    with located(file=shown(path)):
-        return _own_model(read_document(read_tree(path)))
+    suffix = path.suffix.lower()
+    with located(file=shown(path)), collector_paused():
+        if suffix == ".drn":
+            return read_drn(read_text(path), reward, until, reach, objective)
+        if (reward, until, reach, objective) != (None,) * 4:
+            raise SymmdpError(
+                "reward, until, reach and objective are options for DRN files. Drop them."
+            )
+        if suffix in (".csv", ".tsv", ".txt"):
+            return read_csv(read_text(path))
+        if suffix not in TREES:
+            raise SymmdpError(
+                f"A model cannot be read from a {suffix} file. Save it as .yaml, .json, "
+                ".csv or .drn."
+            )
+        document = read_document(read_tree(path))
+        if "claims" in document and not holds_model(document):
+            raise SymmdpError("This file holds only claims. Verify it, or name a model's own file.")
+        return read_model(document)
 
 
-def _own_model(document: Mapping[str, Any]) -> Model:
-    if "claims" in document and not holds_model(document):
-        raise SymmdpError("This file holds only claims. Verify it, or name a model's own file.")
-    return read_model(document)
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles. Scanning them would double its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()

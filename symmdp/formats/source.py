@@ -1,6 +1,10 @@
 """A file's text, and pieces of it that remember their line for error messages."""
 
 import json
+import os
+import shutil
+import tempfile
+import unicodedata
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -38,9 +42,11 @@ def text_at(value: str, line: int) -> Text:
 
 def read_text(path: Path) -> str:
     try:
-        limits.FILE_BYTES.check(path.stat().st_size)
-        data = path.read_bytes()
-        return data.decode(json.detect_encoding(data))
+        with path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES.most + 1)
+        limits.FILE_BYTES.check(len(data))
+        # Composed and decomposed accents look the same, so they must be the same name.
+        return unicodedata.normalize("NFC", data.decode(json.detect_encoding(data)))
     except OSError as error:
         raise SymmdpError(f"Cannot read it: {error.strerror}. Check the path.") from None
     except UnicodeDecodeError as error:
@@ -49,3 +55,20 @@ def read_text(path: Path) -> str:
             "Save it as UTF-8 (in Excel, 'CSV UTF-8').",
             line=error.object.count(b"\n", 0, error.start) + 1,
         ) from None
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace a file all at once, so that a failure leaves the old one whole."""
+    target = path.resolve()
+    try:
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".symmdp-") as folder:
+            fresh = Path(folder, target.name)
+            with fresh.open("wb") as file:
+                file.write(text.encode())
+                file.flush()
+                os.fsync(file.fileno())
+            if target.is_file():
+                shutil.copymode(target, fresh)
+            fresh.replace(target)
+    except OSError as error:
+        raise SymmdpError(f"Cannot write it: {error.strerror}. Nothing was changed.") from None

@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from symmdp import limits
-from symmdp.errors import SymmdpError, quoted
+from symmdp.errors import Line, SymmdpError, quoted
 from symmdp.formats.source import Keyed, Listed, Text, text_at
 
 _PLAIN_TAGS = {
@@ -21,6 +21,11 @@ _PLAIN_TAGS = {
 }
 # JSON writes a character past U+FFFF as two escapes, which YAML does not join.
 _ESCAPES = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..", re.IGNORECASE)
+# Text copied from a slide or a web page often has no-break spaces where YAML needs plain ones.
+_PASTED_SPACE = re.compile(r"(?:^|[:,-])[ \xa0]+", re.MULTILINE)
+# YAML takes a block's indentation from its first line, which a right-aligned table may indent
+# further than the rest. Stating the indentation lets such tables be typed as they are printed.
+_TABLE = re.compile(r"^[ -]*(?:v|optimal|map): +\|(?=[-+]?(?:[ \t]+#.*|[ \t\r]*)$)", re.MULTILINE)
 
 
 @dataclass(slots=True)
@@ -32,6 +37,8 @@ class _Open:
     flow: bool = False
     values_before: int = 0
     key: Text | None = None
+    height: int = 0  # of its tallest child
+    merges: bool = False
 
 
 def read_json(text: str) -> Any:
@@ -46,15 +53,22 @@ def read_json(text: str) -> Any:
 
 def read_yaml(text: str, first_line: int = 1, nothing: tuple[str, ...] = ("",)) -> Any:
     """The document's root, or None if there is none."""
+    text = _PASTED_SPACE.sub(lambda m: m[0].replace("\xa0", " "), text) if "\xa0" in text else text
+    text = _TABLE.sub(r"\g<0>1", text) if "|" in text else text
     try:
         documents = [d for d in _documents(text, first_line, nothing) if d is not None]
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
+        if mark and "nesting depth" in str(error.problem):
+            # The scanner reads ahead, and met its own limit before we could meet ours.
+            limits.NESTING.check(limits.NESTING.most + 1, Line(mark.line + first_line))
         started = error.context_mark and error.context_mark.line + first_line
         context = f" ({error.context} from line {started})" if error.context else ""
+        near = text[mark.index - mark.column :][:200].partition("\n")[0].strip() if mark else ""
         raise SymmdpError(
-            f"Cannot parse this: {error.problem}{context}. Indent with spaces and not tabs, "
-            "close each bracket, and quote text that holds ': ' or starts with * & % or @.",
+            f"Cannot parse {quoted(near) if near else 'this'}: {error.problem}{context}. "
+            "Indent with spaces and not tabs, close each bracket, start a comment with #, "
+            "and quote text that holds ': ' or starts with a symbol.",
             line=mark.line + first_line if mark else None,
         ) from None
     except yaml.reader.ReaderError as error:
@@ -70,7 +84,7 @@ def read_yaml(text: str, first_line: int = 1, nothing: tuple[str, ...] = ("",)) 
 def _documents(text: str, first_line: int, nothing: tuple[str, ...]) -> Listed:
     documents = Listed()
     stack = [_Open(documents)]
-    anchors: dict[str, tuple[Any, int]] = {}
+    anchors: dict[str, tuple[Any, int, int]] = {}
     values = aliased = 0
     next_event: Any = yaml.CBaseLoader(text).get_event
     while event := next_event():
@@ -80,7 +94,11 @@ def _documents(text: str, first_line: int, nothing: tuple[str, ...]) -> Listed:
             node = (
                 None if event.value in nothing and not event.style else text_at(event.value, line)
             )
-            anchor, size = event.anchor, 1
+            anchor, size, height = event.anchor, 1, 0
+            if node == "<<" and not event.style and stack[-1].key is None:
+                stack[-1].merges = True
+            elif event.style == "|":
+                node.line += 1
             values += 1
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
             node = Keyed() if kind is yaml.MappingStartEvent else Listed()
@@ -90,7 +108,8 @@ def _documents(text: str, first_line: int, nothing: tuple[str, ...]) -> Listed:
             values += 1
         elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
             closed = stack.pop()
-            node, anchor, size = _merged(closed.node), closed.anchor, values - closed.values_before
+            node, anchor = _merged(closed.node) if closed.merges else closed.node, closed.anchor
+            size, height = values - closed.values_before, closed.height + 1
         elif kind is yaml.AliasEvent:
             if event.anchor not in anchors:
                 raise SymmdpError(
@@ -98,16 +117,19 @@ def _documents(text: str, first_line: int, nothing: tuple[str, ...]) -> Listed:
                     "Add one or, if this is a name, quote it.",
                     line=line,
                 )
-            (node, size), anchor = anchors[event.anchor], None
+            (node, size, height), anchor = anchors[event.anchor], None
             values, aliased = values + size, aliased + size
-            limits.ALIASED.check(aliased, text_at("", line))
+            limits.ALIASED.check(aliased, Line(line))
+            limits.NESTING.check(len(stack) - 1 + height, Line(line))
         else:
             continue
         if getattr(event, "tag", None) not in _PLAIN_TAGS:
             raise SymmdpError(f"The tag {event.tag} means nothing here. Remove it.", line=line)
         if node is not stack[-1].node:
             if anchor:
-                anchors[anchor] = node, size
+                anchors[anchor] = node, size, height
+            if height > stack[-1].height:
+                stack[-1].height = height
             _put(stack[-1], node, line)
     return documents
 

@@ -1,6 +1,5 @@
 """Reading whole columns of users' numbers, and rows of them that must be distributions."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -13,13 +12,17 @@ from symmdp.algebra import integers as ints
 from symmdp.algebra.integers import Index
 from symmdp.algebra.rationals import Rationals
 from symmdp.algebra.sparse import Rows
-from symmdp.errors import SymmdpError, SymmdpWarning
+from symmdp.errors import SymmdpError, note
 from symmdp.numbers.reading import float_noise, read_number
 from symmdp.numbers.text import brief, decimal_text
 
 Raw: TypeAlias = Sequence[Any] | NDArray[Any]
 # From a position to words that name it in a message, and to the input that knows its line.
 Describe: TypeAlias = Callable[[int], tuple[str, object]]
+
+
+class RowSumError(SymmdpError):
+    """A row of probabilities does not sum to 1."""
 
 
 @lru_cache(maxsize=4096, typed=True)
@@ -62,11 +65,9 @@ def read_distributions(
         weights = _as_floats(raws, offsets, off, probabilities).aligned(offsets)[0]
         totals = ints.sums(weights, offsets)
         more = f" and of {len(off) - 1:,} more" if len(off) > 1 else ""
-        warnings.warn(
+        note(
             f"The probabilities of {describe(off[0])[0]}{more} miss 1 by float noise alone. "
-            "They were read as floats and rescaled to sum to 1.",
-            SymmdpWarning,
-            stacklevel=2,
+            "They were read as floats and rescaled to sum to 1."
         )
     divisors = np.gcd(np.gcd.reduceat(weights, offsets[:-1]), totals)
     kept = np.flatnonzero(weights)
@@ -87,7 +88,7 @@ def _require_noise(raws: Raw, total: fmpq, name: str, at: object) -> None:
     shown = brief(total)
     if (decimal := decimal_text(total)) != shown:
         shown += f" ({decimal})"
-    raise SymmdpError(f"The probabilities of {name} sum to {shown}, not 1. {remedy}", at)
+    raise RowSumError(f"The probabilities of {name} sum to {shown}, not 1. {remedy}", at)
 
 
 def _as_floats(raws: Raw, offsets: Index, rows: Index, read: Rationals) -> Rationals:

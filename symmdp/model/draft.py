@@ -1,20 +1,27 @@
 """The one validating door: every reader lists its choices in a `Draft`, which builds the table."""
 
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from symmdp import limits
 from symmdp.algebra import integers as ints
 from symmdp.algebra.integers import Index, Mask
 from symmdp.algebra.rationals import Rationals
 from symmdp.errors import SymmdpError, quoted, suggestion
-from symmdp.model.columns import read_column, read_distributions
+from symmdp.model.columns import RowSumError, read_column, read_distributions
 from symmdp.model.table import Table
 
 State: TypeAlias = Hashable
 Action: TypeAlias = Hashable
+
+_TRANSPOSED = (
+    "The columns sum to 1, and not the rows: transpose the matrix, so that each row holds "
+    "the moves out of one state. "
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +46,7 @@ class Draft:
     decisions: bool
     terminal: Collection[State] = ()
     states: Sequence[State] | None = None  # the order; by default, that of first mention
-    state_rewards: Mapping[State, Any] = field(default_factory=dict)
+    state_rewards: Mapping[Any, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._owners: list[State] = []
@@ -86,7 +93,9 @@ class Draft:
 
     def build(self) -> Named:
         """Validate the draft, which this uses up."""
+        limits.TRANSITIONS.check(len(self._targets))
         index = self._index()
+        limits.STATES.check(len(index))
         given = len(self._owners)
         ends = [index[state] for state in dict.fromkeys(self.terminal)]
         for state in dict.fromkeys(self.terminal):
@@ -94,7 +103,12 @@ class Draft:
         offsets = ints.offsets_of(self._sizes)
         owners = np.array([index[state] for state in self._owners])
         targets = _positions(self._targets, index, lambda k: self._describe(_segment(offsets, k)))
-        moves, kept = read_distributions(self._probabilities, offsets, targets, self._describe)
+        try:
+            moves, kept = read_distributions(self._probabilities, offsets, targets, self._describe)
+        except RowSumError as error:
+            if self._columns_sum_to_one(offsets[: given + 1], targets):
+                error.message = _TRANSPOSED + error.message.partition(", not 1.")[0] + "."
+            raise
         payments = read_column(self._payments, lambda k: self._describe(_segment(offsets, k)))
         extra = read_column(self._action_rewards, self._describe)
         terminal = np.zeros(len(index), dtype=bool)
@@ -114,6 +128,15 @@ class Draft:
         first = np.searchsorted(owners[order], np.arange(len(index) + 1))
         actions = tuple(plain(self._actions[choice]) for choice in order.tolist())
         return Named(Table.of(first, moves, payments.take(kept)), index, actions, terminal)
+
+    def _columns_sum_to_one(self, offsets: Index, targets: Index) -> bool:
+        chances = read_column(self._probabilities[: offsets[-1]], self._describe).floats()
+        sums: dict[tuple[Action, int], float] = defaultdict(float)
+        for choice, target, p in zip(ints.owners(offsets), targets, chances, strict=False):
+            sums[self._actions[choice], target] += p
+        return all(total == 0 or abs(total - 1) < 1e-6 for total in sums.values()) and any(
+            sums.values()
+        )
 
     def _index(self) -> dict[State, int]:
         mentioned = dict.fromkeys([*self._owners, *self.terminal])

@@ -12,6 +12,7 @@ from symmdp.algebra.sparse import Rows
 from symmdp.errors import SymmdpError, located, quoted, suggestion
 from symmdp.model.description import draft_decisions, draft_process, mapping
 from symmdp.model.draft import Action, Named, State, plain, require_name
+from symmdp.model.layout import Layout
 from symmdp.model.policies import BUILT_IN, read_policy
 from symmdp.model.table import Table
 from symmdp.numbers.reading import Number, read_discount
@@ -38,6 +39,7 @@ class Model:
     table: Table
     discount: fmpq | None
     policy_rows: Mapping[str, Rows]
+    layout: Layout | None
 
     @classmethod
     def of(cls, named: Named, **settings: Any) -> Self:
@@ -55,6 +57,7 @@ class Model:
         start: State | None = None,
         objective: str | None = None,
         policies: Mapping[str, Any] | None = None,
+        layout: Layout | None = None,
     ) -> None:
         if objective not in (None, "max", "min"):
             raise SymmdpError(
@@ -65,6 +68,7 @@ class Model:
             raise SymmdpError(f"'name' must be text, but is {quoted(name)}. Quote it.", name)
         vars(self).update(
             named=named,
+            layout=layout,
             table=named.table,
             states=tuple(named.index),
             name=plain(name),

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symmdp.algebra import integers as ints
 from symmdp.algebra.integers import Index
@@ -15,8 +16,8 @@ from symmdp.model.description import mapping
 if TYPE_CHECKING:
     from symmdp.model.models import Model
 
-# A name, or a mapping from each state to an action or to a distribution over actions.
-Policy: TypeAlias = str | Mapping[Any, Any]
+# A name; a mapping from each state to an action or to a distribution over actions; or an array.
+Policy: TypeAlias = str | Mapping[Any, Any] | NDArray[Any]
 BUILT_IN = ("uniform", "optimal")
 
 
@@ -41,7 +42,24 @@ def find_policy(model: "Model", policy: Policy) -> Rows:
     return model.policy_rows[policy]
 
 
+def _from_array(model: "Model", policy: NDArray[Any]) -> dict[Any, Any]:
+    """policy[s] is an action, or policy[s, a] a probability. Terminal states may be left off."""
+    if policy.ndim > 2 or len(policy) > len(model.states):
+        raise SymmdpError(
+            f"The policy has shape {policy.shape}, for {len(model.states)} states. "
+            "Give policy[s] as an action, or policy[s, a] as a probability."
+        )
+    rows = (
+        policy.tolist()
+        if policy.ndim == 1
+        else [{a: p for a, p in enumerate(row) if p} for row in policy]
+    )
+    return dict(zip(model.states, rows, strict=False))
+
+
 def read_policy(model: "Model", policy: Any) -> Rows:
+    if isinstance(policy, np.ndarray) and policy.ndim:
+        policy = _from_array(model, policy)
     mapping(policy, "A policy", "{A: go, B: {go: 0.5, stay: 0.5}}")
     given = {model.position(state): (state, row) for state, row in policy.items()}
     terminal = model.named.terminal.tolist()

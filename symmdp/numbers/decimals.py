@@ -7,8 +7,11 @@ from flint import fmpq, fmpz
 
 from symmdp import limits
 
-# Slides and word processors have several dashes, and each means minus.
-PLAIN_SIGNS = str.maketrans("−–‐‑﹣－＋×·⋅∗÷⁄", "------+****//")
+# Slides and word processors have several dashes, and each means minus. East Asian keyboards
+# have wide digits.
+PLAIN_SIGNS = str.maketrans(
+    "−–‐‑﹣－＋×·⋅∗÷⁄／０１２３４５６７８９．％", "------+****///0123456789.%"
+)
 
 UNSIGNED = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?(?:\s*%)?"
 _DECIMAL = re.compile(rf"[+-]?\s*{UNSIGNED}")

@@ -59,8 +59,8 @@ class _Parser:
 
     def unexpected(self) -> NoReturn:
         if self.next.isidentifier():
-            known = f"Only {' and '.join(self.names)} can" if self.names else "No name can"
-            self.fail(f"{quoted(self.next)} is not a number. {known} stand here.")
+            known = f", or a formula in {' or '.join(self.names)}" * bool(self.names)
+            self.fail(f"{quoted(self.next)} is not a number. Write one such as 0.25 or 1/4{known}.")
         if self.next == ",":
             self.fail("write decimals with a point, and thousands with no separator.")
         found = f"{quoted(self.next)} is out of place" if self.next else "it ends too soon"

@@ -50,4 +50,16 @@ def gamma_text(gamma: fmpq | None) -> str:
     """
     if gamma is None:
         return "0 ≤ γ < 1"
-    return f"γ = {decimal_text(gamma) if 10**5 % gamma.q == 0 else brief(gamma)}"
+    return f"γ = {brief(exact_text(gamma))}"
+
+
+def exact_text(value: fmpq) -> str:
+    """A short decimal where there is one, since spreadsheets take fractions for dates.
+
+    >>> exact_text(fmpq(-1, 25)), exact_text(fmpq(1, 3)), exact_text(fmpq(10**20))
+    ('-0.04', '1/3', '100000000000000000000')
+    """
+    if value.q == 1 or fmpz(10) ** 15 % value.q:
+        return str(value)
+    whole, places = divmod(abs(value.p) * (fmpz(10) ** 15 // value.q), 10**15)
+    return f"{'-' * (value < 0)}{whole}.{str(places).rjust(15, '0').rstrip('0')}"

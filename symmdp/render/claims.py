@@ -32,6 +32,9 @@ def report_lines(report: Report) -> Iterator[tuple[str, str | None]]:
             for remark in _remarks(claim):
                 yield from ((line, colour) for line in wrapped(remark, indent=4))
         yield "", None
+    if report.skipped:
+        skipped = f"Skipped, as holding no model or claims: {', '.join(report.skipped)}"
+        yield from ((line, None) for line in wrapped(skipped, hang=2))
     yield report.total(), "green" if report.ok else "red"
 
 
@@ -72,7 +75,12 @@ def report_json(report: Report) -> dict[str, Any]:
         }
         for claim in report.claims
     ]
-    return {"ok": report.ok, "claims": claims, "errors": list(map(error_json, report.errors))}
+    return {
+        "ok": report.ok,
+        "claims": claims,
+        "errors": list(map(error_json, report.errors)),
+        "skipped": report.skipped,
+    }
 
 
 def error_json(error: SymmdpError) -> dict[str, Any]:

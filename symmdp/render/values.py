@@ -9,7 +9,7 @@ from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import Totals
 from symmdp.numbers.extended import Undefined
 from symmdp.numbers.text import gamma_text
-from symmdp.render.layout import decimal_cell, exact_cell, table, wrapped
+from symmdp.render.layout import decimal_cell, exact_cell, printable, table, wrapped
 
 
 def values_json(setting: Setting) -> dict[str, Any]:
@@ -17,6 +17,7 @@ def values_json(setting: Setting) -> dict[str, Any]:
     found: dict[str, Any] = {
         "gamma": "gamma" if setting.gamma is None else str(setting.gamma),
         "values": {str(state): str(setting.v[s]) for s, state in enumerate(model.states)},
+        "terminal": list(map(str, model.terminal)),
         "undefined": {
             str(model.states[s]): {"reason": why.reason, "limit": str(why.limit)}
             for s, why in _undefined(setting).items()
@@ -72,9 +73,16 @@ def _formulas(setting: Setting) -> Iterator[str]:
 
 def _tables(setting: Setting) -> Iterator[str]:
     star, best = "*" * setting.optimal, Solution(setting) if setting.optimal else None
+    if layout := setting.model.layout:
+        pictures = [layout.draw_values(setting.v.__getitem__)]
+        pictures += [layout.draw_actions(best.greedy)] if best else []
+        for picture in pictures:
+            yield from ("  " + printable(line) for line in picture)
+            yield ""
     header, rows = ["state", f"v{star}", "decimal"], []
     for s, state in enumerate(setting.model.states):
-        rows.append([str(state), exact_cell(v := setting.v[s]), decimal_cell(v)])
+        v, ends = setting.v[s], setting.model.named.terminal[s]
+        rows.append([str(state), exact_cell(v), "terminal" if ends else decimal_cell(v)])
         if best:
             rows[-1] += [str(best.policy.get(state, "")), exact_cell(best.greedy.get(state, ""))]
     yield from table(header + ["policy", "greedy"] * setting.optimal, rows)

@@ -1,0 +1,239 @@
+"""Models as the arrays of pymdptoolbox and QuantEcon."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, pairwise
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symmdp import limits
+from symmdp.algebra.integers import Index
+from symmdp.errors import SymmdpError, note, quoted, suggestion
+from symmdp.model.draft import Action, Draft
+from symmdp.model.models import MDP, Model, model_of
+from symmdp.numbers.reading import Number
+
+_LAYOUTS = {
+    "pymdptoolbox": "P[a, s, t] with R[s, a], R[s] or R[a, s, t]; or P[s, t] with R[s]",
+    "quantecon": "P[s, a, t] with R[s, a]",
+    "quantecon-pairs": "P[k, t] with R[k], s_indices[k] and a_indices[k]",
+}
+# A state, an action, the row's columns and entries, their own rewards, and the action's reward.
+_Choice = tuple[int, int | None, list[int], list[Any], list[Any] | None, Any]
+
+
+def from_arrays(
+    P: Any,
+    R: Any = None,
+    *,
+    layout: str = "pymdptoolbox",
+    s_indices: Sequence[int] | None = None,
+    a_indices: Sequence[int] | None = None,
+    terminal: Iterable[int] = (),
+    gamma: Number | None = None,
+    objective: str | None = None,
+) -> Model:
+    """Build a model from dense or sparse arrays. Its states and actions are ints.
+
+    The default layout is P[a, s, t] with R[s, a]. Another must be named: with as many states as
+    actions, no shape tells them apart. A reward of −inf marks an action that is not available.
+
+    >>> from_arrays([[[0.5, 0.5], [0, 1]], [[0, 1], [0, 1]]], [[5, 10], [-1, -np.inf]]).actions(1)
+    (0,)
+    """
+    _require_layout(layout)
+    if len({layout == "quantecon-pairs", s_indices is not None, a_indices is not None}) > 1:
+        raise SymmdpError("s_indices and a_indices go together with layout='quantecon-pairs'.")
+    p, r = _Stack(P, "P"), None if R is None else _Stack(R, "R")
+    size = p.shape[-1] if p.shape else 0
+    limits.STATES.check(size)
+    if layout == "quantecon-pairs":
+        choices = _pairs(p, r, s_indices, a_indices)
+    else:
+        choices = _product(p, r, layout)
+    decisions = len(p.shape) == 3 or layout == "quantecon-pairs"
+    draft = Draft(decisions, dict.fromkeys(np.asarray(list(terminal)).tolist()), range(size))
+    barred, acting = np.inf if objective == "min" else -np.inf, set(draft.terminal)
+    for s, a, targets, probabilities, payments, reward in choices:
+        if reward == barred or (payments and all(paid == barred for paid in payments)):
+            continue
+        if targets or s not in draft.terminal or reward:
+            draft.add(s, a, targets, probabilities, payments, reward=reward)
+            acting.add(s)
+    for s in range(size):
+        if s not in acting:
+            raise SymmdpError(
+                f"State {s} has no available action. Give it one, or pass terminal=[{s}]."
+            )
+    return model_of(draft.build(), decisions, gamma=gamma, objective=objective)
+
+
+def _require_layout(layout: str) -> None:
+    if not isinstance(layout, str) or layout not in _LAYOUTS:
+        raise SymmdpError(f"There is no layout {quoted(layout)}. {suggestion(layout, _LAYOUTS)}")
+
+
+class _Stack:
+    """An array, a sparse matrix, or a sequence of sparse matrices, with a shape."""
+
+    def __init__(self, given: Any, name: str) -> None:
+        self.data: Any = given
+        boxed = isinstance(given, list | tuple) or (
+            getattr(given, "dtype", 0) == "O" and given.ndim == 1
+        )
+        if boxed and any(hasattr(part, "tocsr") for part in given):
+            shapes = {np.shape(part) for part in given}
+            if len(shapes) > 1:
+                raise SymmdpError(f"The matrices of {name} differ in shape. Make them all S × S.")
+            self.shape: tuple[int, ...] = (len(given), *shapes.pop())
+            return
+        if not hasattr(given, "tocsr") or given.ndim != 2:
+            try:
+                dense = given.toarray() if hasattr(given, "toarray") else given
+                self.data = np.asarray(list(dense) if boxed else dense)
+            except ValueError:
+                raise SymmdpError(
+                    f"The rows of {name} differ in length. Make them equal."
+                ) from None
+            if self.data.dtype.kind in "US":
+                self.data = np.asarray(given, dtype=object)
+        self.shape = self.data.shape
+
+    def dense(self) -> NDArray[Any]:
+        return np.asarray(self.data.toarray() if hasattr(self.data, "toarray") else self.data)
+
+
+def _numbers(array: NDArray[Any]) -> list[Any]:
+    """Entries as Python's numbers, except narrow floats, which must keep their precision."""
+    if array.dtype.kind == "f" and array.itemsize < 8:
+        return list(array)
+    return list((array.astype(int) if array.dtype.kind == "b" else array).tolist())
+
+
+def _rows(
+    matrix: Any, rewards: Any = None
+) -> Iterator[tuple[list[int], list[Any], list[Any] | None]]:
+    """Each row's non-zero entries: their columns, their values, and the rewards in those places."""
+    if hasattr(matrix, "tocsr"):
+        limits.TRANSITIONS.check(matrix.nnz)
+        entries = matrix.tocsr().tocoo()
+        rows, columns, values = entries.row, entries.col, entries.data
+    else:
+        limits.TRANSITIONS.check(int(np.count_nonzero(matrix := np.asarray(matrix))))
+        rows, columns = np.nonzero(matrix)
+        values = matrix[rows, columns]
+    paid = None
+    if rewards is not None and len(rows):
+        rewards = rewards.tocsr() if hasattr(rewards, "tocsr") else np.asarray(rewards)
+        paid = _numbers(np.asarray(rewards[rows, columns]).ravel())
+    offsets = np.searchsorted(rows, np.arange(matrix.shape[0] + 1)).tolist()
+    targets, chances = columns.tolist(), _numbers(values)
+    for low, high in pairwise(offsets):
+        yield targets[low:high], chances[low:high], paid and paid[low:high]
+
+
+def _misfit(layout: str, p: _Stack, r: _Stack | None) -> SymmdpError:
+    shapes = f"P has shape {p.shape}" + (f" and R {r.shape}" if r else "")
+    others = " or ".join(f"layout={other!r}" for other in _LAYOUTS if other != layout)
+    return SymmdpError(
+        f"{shapes}, but layout {layout!r} is {_LAYOUTS[layout]}. Reorder them, or pass {others}."
+    )
+
+
+def _product(p: _Stack, r: _Stack | None, layout: str) -> Iterator[_Choice]:
+    fits: list[tuple[int, ...]] = []
+    if layout == "quantecon" and len(p.shape) == 3:
+        size, count, _ = p.shape
+        fits = [(size, count)]
+        matrices = list(np.swapaxes([_Stack(block, "P").dense() for block in p.data], 0, 1))
+    elif layout == "pymdptoolbox" and len(p.shape) in (2, 3):
+        matrices = list(p.data) if len(p.shape) == 3 else [p.data]
+        size, count = p.shape[-2], len(matrices)
+        fits = (
+            [(size,), (size, 1), p.shape]
+            if len(p.shape) == 2
+            else [(size,), (size, count), p.shape]
+        )
+    if not fits or p.shape[-1] != size or (r and r.shape not in fits):
+        raise _misfit(layout, p, r)
+    by_outcome = r is not None and r.shape == p.shape
+    for a, matrix in enumerate(matrices):
+        own, rewards = None, [0] * size
+        if r and by_outcome:
+            own = r.data[a] if len(p.shape) == 3 else r.data
+        elif r:
+            rewards = _numbers(r.dense()[:, a] if len(r.shape) == 2 else r.dense())
+        for s, row in enumerate(_rows(matrix, own)):
+            yield s, a if len(p.shape) == 3 else None, *row, rewards[s]
+
+
+def _pairs(p: _Stack, r: _Stack | None, s_indices: Any, a_indices: Any) -> Iterator[_Choice]:
+    states, actions = np.asarray(s_indices), np.asarray(a_indices)
+    shapes = {states.shape, actions.shape, r.shape if r else states.shape, p.shape[:1]}
+    if (
+        len(p.shape) != 2
+        or len(shapes) > 1
+        or not {states.dtype.kind, actions.dtype.kind} <= set("iu")
+    ):
+        raise _misfit("quantecon-pairs", p, r)
+    pairs = list(zip(states.tolist(), actions.tolist(), strict=True))
+    if len(set(pairs)) < len(pairs) or not all(0 <= s < p.shape[1] for s, _ in pairs):
+        raise SymmdpError(
+            "Each pair of s_indices and a_indices must stand once, and name a state of P."
+        )
+    rewards = _numbers(r.dense()) if r else [0] * len(pairs)
+    rows = list(_rows(p.data))
+    for k in sorted(range(len(pairs)), key=pairs.__getitem__):
+        yield *pairs[k], *rows[k], rewards[k]
+
+
+def to_arrays(
+    model: Model, *, layout: str = "pymdptoolbox", sparse: bool = False
+) -> tuple[Any, ...]:
+    """Return (P, R) in floats or, for 'quantecon-pairs', (P, R, s_indices, a_indices).
+
+    States are in model order. Actions that are ints keep their numbers; others are numbered in
+    order of first appearance. R holds expected rewards, with −inf for an action that is not
+    available. Every action of a terminal state is a free self-loop.
+
+    >>> from symmdp import load
+    >>> P, R = to_arrays(load("student-mdp"))
+    >>> P.shape, R[0].tolist()
+    ((5, 5, 5), [-1.0, 0.0, -inf, -inf, -inf])
+    """
+    from scipy.sparse import csr_matrix
+
+    _require_layout(layout)
+    table, size = model.table, len(model.states)
+    moves, rewards = table.moves.merged(), table.rewards.floats()
+    if not np.isfinite(rewards).all():
+        raise SymmdpError("A reward is too large for a float. Scale the rewards down.")
+    if model.objective == "min":
+        note("Both libraries maximise, so R holds the costs negated.")
+        rewards = 0.0 - rewards
+    numbers = _action_numbers(model)
+    rows = csr_matrix((moves.floats, (moves.rows, moves.columns)), shape=(len(moves), size))
+    if layout == "quantecon-pairs":
+        return rows if sparse else rows.toarray(), rewards, table.owners.copy(), numbers
+    # Where an action is not available, any row will do: the state's first keeps P stochastic.
+    choice = np.repeat(table.offsets[:-1, np.newaxis], numbers.max() + 1, axis=1)
+    R = np.where(model.named.terminal[:, np.newaxis], 0.0, np.full(choice.shape, -np.inf))
+    choice[table.owners, numbers], R[table.owners, numbers] = np.arange(len(moves)), rewards
+    matrices = [rows[column] for column in choice.T]
+    if layout == "quantecon":
+        if sparse:
+            raise SymmdpError("QuantEcon's sparse form is layout='quantecon-pairs'. Pass that.")
+        return np.stack([matrix.toarray() for matrix in matrices], axis=1), R
+    P = matrices if sparse else np.stack([matrix.toarray() for matrix in matrices])
+    return (P, R) if isinstance(model, MDP) else (P[0], R[:, 0])
+
+
+def _action_numbers(model: Model) -> Index:
+    """The number of each choice's action. A terminal state's is 0."""
+    acting = ~model.named.terminal[model.table.owners]
+    names = list(dict.fromkeys(compress(model.named.actions, acting)))
+    numbers: dict[Action, int] = {name: k for k, name in enumerate(names)}
+    if all(type(name) is int and 0 <= name < len(acting) for name in names):
+        numbers = {name: cast(int, name) for name in names}
+    return np.where(acting, [numbers.get(name, 0) for name in model.named.actions], 0)

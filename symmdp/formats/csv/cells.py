@@ -1,0 +1,110 @@
+"""What a spreadsheet's cells mean: headings, names, and numbers in the sheet's own convention."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from symmdp.errors import SymmdpError, quoted
+from symmdp.formats.source import Text, text_at
+from symmdp.numbers.decimals import PLAIN_SIGNS, UNSIGNED
+
+_SYNONYMS = {
+    "state": "state s from source src current currentstate fromstate statefrom origin "
+    "상태 현재상태",
+    "action": "action a act choice decision 행동 액션",
+    "next_state": "nextstate next to target dest dst destination successor tostate stateto "
+    "newstate statenext snext sprime sp s2 t 다음상태",
+    "probability": "probability p prob pr proba chance transitionprobability 확률 전이확률",
+    "reward": "reward rewards r rew payoff 보상",
+    "cost": "cost costs 비용",
+    "note": "note notes comment comments description remark remarks id no index 비고 메모",
+    "total": "total totals sum rowsum check 합 합계",
+}
+_ROLES = {word: role for role, words in _SYNONYMS.items() for word in words.split()}
+
+# A spreadsheet runs a cell that starts with one of these as a formula, unless an apostrophe leads.
+_NEEDS_APOSTROPHE = re.compile(r"'*[=+\-@]")
+
+_NUMBER = re.compile(rf"[+-]?\s*{UNSIGNED}(?:\s*/\s*{UNSIGNED})?")
+_DIGITS = re.compile(r"[0-9](?:[0-9.,'’ \xa0\u202f]*[0-9])?[.,]?|[.,][0-9]+")
+_EITHER = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_GROUPED = re.compile(
+    r"[1-9][0-9]{0,2}([.,'’ \xa0\u202f])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)([.,])[0-9]*)?"
+)
+_DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+.*|\d+[-. ]+[^\W\d]{3,}\.?|[^\W\d]{3,}[-. ]+\d+|\d+월.*")
+
+
+def role(heading: str) -> str | None:
+    """What a column holds, whatever the case and spacing of its heading."""
+    words = re.sub("['′’]", "next", re.sub(r"[(\[].*", "", heading[:80])).casefold()
+    return _ROLES.get(re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", words)))
+
+
+def likeness(name: str) -> str:
+    """Names with the same likeness differ only in case, spacing or what cannot be seen."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(c for c in folded if c.isprintable() and not c.isspace())
+
+
+def protect(name: str) -> str:
+    return "'" + name if _NEEDS_APOSTROPHE.match(name) else name
+
+
+def read_name(cell: Text) -> Text:
+    protected = cell[:1] == "'" and _NEEDS_APOSTROPHE.match(cell)
+    return text_at(cell[1:], cell.line) if protected else cell
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.translate(PLAIN_SIGNS).replace(",", ".")))
+
+
+class Numbers:
+    """Reads numbers with a decimal point or a decimal comma, as the sheet's own cells show.
+
+    Cells are never formulas: arithmetic would make a number of a date such as 2027-01-02.
+    """
+
+    def __init__(self, cells: Iterable[str], delimiter: str) -> None:
+        self._delimiter = delimiter
+        self._marks: set[str] = set()
+        self._read: dict[str, str] = {}
+        for cell in set(cells):
+            for digits in _DIGITS.findall(cell):
+                if grouped := _GROUPED.fullmatch(digits):
+                    self._marks.update(grouped[2] or "")
+                else:
+                    self._marks.update(mark for mark in ".," if mark in digits)
+
+    def read(self, cell: Text, probability: bool = False, percent: bool = False) -> Text:
+        """The cell as a plain number, with a decimal point."""
+        text = self._read.get(cell)
+        if text is None:
+            text = cell.removeprefix("'").translate(PLAIN_SIGNS)
+            text = _DIGITS.sub(lambda digits: self._plain(digits[0], cell, probability), text)
+            if not _NUMBER.fullmatch(text):
+                remedy = "Write it as 0.25, 1/4 or 25%."
+                if _DATE.fullmatch(cell[:40]):
+                    remedy = "If it was a fraction that became a date, retype it in a text cell."
+                raise SymmdpError(f"{quoted(cell)} is not a number. {remedy}", cell)
+            if not _EITHER.search(cell):
+                self._read[cell] = text
+        if percent and not text.endswith("%"):
+            text += "%" if "/" not in text else "/100"
+        return cell if text == cell else text_at(text, cell.line)
+
+    def _plain(self, digits: str, cell: Text, probability: bool) -> str:
+        if either := _EITHER.fullmatch(digits):
+            usual = self._marks or ({"."} if self._delimiter != ";" else set())
+            if probability or usual == {either[1]}:
+                return digits.replace(",", ".")
+            if self._marks == {"."} and self._delimiter == ",":
+                return digits.replace(",", "")
+            raise SymmdpError(
+                f"{quoted(cell)} is ambiguous: {either[1]!r} may mark decimals or thousands. "
+                f"Write {digits.replace(either[1], '')} or {digits}0.",
+                cell,
+            )
+        if grouped := _GROUPED.fullmatch(digits):
+            digits = digits.replace(grouped[1], "")
+        return digits.replace(",", ".")

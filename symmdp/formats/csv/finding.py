@@ -1,0 +1,92 @@
+"""Finding the table in a CSV file: its separator, its header, and which form it has."""
+
+import csv
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple, TypeAlias
+
+from symmdp.errors import SymmdpError, listed
+from symmdp.formats.csv.cells import is_number, likeness, role
+from symmdp.formats.source import Text, text_at
+
+Row: TypeAlias = list[Text]
+
+REQUIRED = ("state", "next_state", "probability")
+_DELIMITERS = ",;\t|"
+_TITLE_ROWS = 50
+
+
+class Sheet(NamedTuple):
+    header: Row
+    rows: list[Row]
+    delimiter: str
+    square: bool
+
+
+def find_table(text: str) -> Sheet:
+    tops = {delimiter: _top(text, delimiter) for delimiter in _DELIMITERS}
+    for square, find in ((False, _long_header), (True, _matrix_header)):
+        for delimiter, top in tops.items():
+            if (start := find(top)) is not None:
+                header, *rows = islice(_rows(text, delimiter), start, None)
+                # Files joined end to end repeat their header.
+                return Sheet(header, [row for row in rows if row != header], delimiter, square)
+    raise _no_header([row for top in tops.values() for row in top])
+
+
+def _rows(text: str, delimiter: str) -> Iterator[Row]:
+    """The rows that hold anything, without the empty cells at their ends."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            row = [text_at(cell.strip(), line) for cell in cells]
+            while row and not row[-1]:
+                row.pop()
+            if row:
+                yield row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise SymmdpError(f"Cannot read this row: {error}. Check its quotes.", line=line) from None
+
+
+def _top(text: str, delimiter: str) -> list[Row]:
+    top: list[Row] = []
+    # With the wrong delimiter, a long row is one cell that is too large to read.
+    with suppress(SymmdpError):
+        top.extend(islice(_rows(text, delimiter), _TITLE_ROWS))
+    return top
+
+
+def _long_header(rows: list[Row]) -> int | None:
+    return next((i for i, row in enumerate(rows) if set(REQUIRED) <= set(map(role, row))), None)
+
+
+def _matrix_header(rows: list[Row]) -> int | None:
+    """The row of names above the first row that is a name and then numbers."""
+    for i, row in enumerate(rows[1:]):
+        side = next(j for j, cell in enumerate(row) if cell)
+        entries = [cell for cell in row[side + 1 :] if cell]
+        header, numbers = rows[i][side:], sum(map(is_number, entries))
+        numeric = all(map(is_number, entries[:1])) and 2 * numbers >= len(entries)
+        if header and not is_number(header[0]) and (numeric or not header[0]):
+            down = [below[side] for below in rows[i + 1 : i + 4] if side < len(below)]
+            across = set(map(likeness, filter(None, header)))
+            if len(header) > 1 and across & set(map(likeness, down)) and (numbers or not header[0]):
+                return i
+    return None
+
+
+def _no_header(rows: list[Row]) -> SymmdpError:
+    best = max(rows, key=lambda row: len(set(map(role, row)) & set(REQUIRED)), default=[])
+    if len(missing := [name for name in REQUIRED if name not in map(role, best)]) == 1:
+        return SymmdpError(
+            f"The header has no column for {listed(missing)}. Add or rename one.", best[0]
+        )
+    return SymmdpError(
+        "No table was found. Head the columns state, action, next_state, probability, reward; "
+        "or, for a matrix, name the same states along the top and down the side.",
+        line=1,
+    )

@@ -1,0 +1,200 @@
+"""A table in the long form or the matrix form, into a model."""
+
+from collections.abc import Collection, Iterable
+
+from symmdp.errors import SymmdpError, listed, located, note, quoted, suggestion
+from symmdp.formats.csv.cells import Numbers, is_number, likeness, read_name, role
+from symmdp.formats.csv.finding import REQUIRED, Row, find_table
+from symmdp.formats.source import Text, text_at
+from symmdp.model.columns import RowSumError
+from symmdp.model.draft import Draft
+from symmdp.model.models import Model, model_of
+
+_LONG = ("state", "action", "next_state", "probability", "reward")
+# A matrix entry made only of these is zero: 0, 0.00, 0%, or the dash of an accounting format.
+_NOTHING = str.maketrans("", "", "0.,%-–")
+
+
+def read_csv(text: str) -> Model:
+    sheet = find_table(text)
+    return (_read_matrix if sheet.square else _read_long)(sheet.header, sheet.rows, sheet.delimiter)
+
+
+def _cell(row: Row, column: int | None) -> Text:
+    return row[column] if column is not None and column < len(row) else text_at("", row[0].line)
+
+
+def _columns(header: Row, rows: list[Row]) -> dict[str, int]:
+    """Where each role is. A column that we do not know could change the answer, so is refused."""
+    columns: dict[str, int] = {}
+    first = next(i for i, heading in enumerate(header) if heading)
+    for i, heading in enumerate(header):
+        kind = role(heading)
+        if kind in ("note", "total") or heading == "#" or not heading:
+            continue
+        if kind is None:
+            if any(_cell(row, i) for row in rows):
+                known = suggestion(heading, [*REQUIRED, "action", "reward", "cost"])
+                raise SymmdpError(
+                    f"The column {quoted(heading)} is unknown. {known} To have it ignored, "
+                    "head it 'note'.",
+                    heading,
+                )
+        elif columns.setdefault("reward" if kind == "cost" else kind, i) != i:
+            raise SymmdpError(
+                f"{quoted(heading)} is a second column of its kind. Keep one.", heading
+            )
+    _require_headings(header, rows, first)
+    return columns
+
+
+def _require_headings(header: Row, rows: list[Row], first: int) -> None:
+    gaps = [i for i in range(first, len(header)) if not header[i]]
+    for row in rows:
+        if len(row) > len(header) or any(_cell(row, i) for i in gaps):
+            raise SymmdpError(
+                "This row has a cell with no heading. Head its column 'note'; or, if a name or a "
+                "decimal holds the separator, put it in quotes.",
+                row[0],
+            )
+
+
+def _without_remarks(rows: list[Row], names: Iterable[str]) -> list[Row]:
+    """Drop totals, and lone cells that are not states: captions and footnotes."""
+    states, kept = set(map(likeness, names)), []
+    for row in rows:
+        filled = [cell for cell in row if cell]
+        caption = len(filled) == 1 or role(filled[0]) == "total"
+        if caption and not is_number(filled[0]) and likeness(read_name(filled[0])) not in states:
+            if role(filled[0]) != "total":
+                note(f"Line {row[0].line}, {quoted(filled[0])}, was read as a remark.")
+        else:
+            kept.append(row)
+    return kept
+
+
+def _read_long(header: Row, rows: list[Row], delimiter: str) -> Model:
+    at = _columns(header, rows)
+    full = [row for row in rows if _cell(row, at["next_state"])]
+    names = {_cell(row, at[key]) for row in full for key in ("state", "next_state")}
+    rows = _without_remarks(rows, map(read_name, names))
+    numeric = [at[key] for key in ("probability", "reward") if key in at]
+    numbers = Numbers((_cell(row, i) for row in rows for i in numeric), delimiter)
+    percent = "%" in header[at["probability"]]
+    decisions = any(_cell(row, at.get("action")) for row in rows)
+    choices: dict[tuple[Text, Text], list[tuple[Text, Text, Text | int]]] = {}
+    state = action = text_at("", 0)
+    for row in rows:
+        own, act, to, p, reward = (_cell(row, at.get(key)) for key in _LONG)
+        if own and not (act or to or p or reward):
+            continue  # A state with nothing after it is terminal, as it is with no row.
+        # Merged cells are saved as one cell, with empty ones below it.
+        state, action = read_name(own) or state, read_name(act) or (act if own else action)
+        given = {
+            "state": state,
+            "action": action or not decisions,
+            "next_state": to,
+            "probability": p,
+        }
+        for key, cell in given.items():
+            if not cell:
+                raise SymmdpError(f"This row has no {key}. Fill it in, or remove the row.", row[0])
+        outcome = (
+            read_name(to),
+            numbers.read(p, True, percent),
+            numbers.read(reward) if reward else 0,
+        )
+        choices.setdefault((state, action), []).append(outcome)
+    reached = dict.fromkeys(to for outcomes in choices.values() for to, _, _ in outcomes)
+    draft = Draft(decisions, _terminal(reached, dict.fromkeys(s for s, _ in choices)))
+    for (state, action), outcomes in choices.items():
+        targets, chances, payments = zip(*outcomes, strict=True)
+        draft.add(state, action if decisions else None, targets, chances, payments, at=chances[0])
+    try:
+        return _model(draft, header, at.get("reward"))
+    except RowSumError as error:
+        error.message += _likely_slip(list(choices), decisions)
+        raise
+
+
+def _likely_slip(choices: list[tuple[Text, Text]], decisions: bool) -> str:
+    """Why rows that belong together may have come apart, or rows that do not have merged."""
+    seen: dict[tuple[str, str], tuple[Text, Text]] = {}
+    for state, action in choices:
+        first = seen.setdefault((likeness(state), likeness(action)), (state, action))
+        for one, other in zip(first, (state, action), strict=True):
+            if one != other:
+                return f" {quoted(one)} and {quoted(other)} differ only in case or spacing."
+    return "" if decisions else " If states have several actions, name them in an 'action' column."
+
+
+def _read_matrix(header: Row, rows: list[Row], delimiter: str) -> Model:
+    side = next(i for i, cell in enumerate(rows[0]) if cell)
+    if len(header) <= side or likeness(header[side]) == likeness(rows[0][side]):
+        # R writes no cell in the corner.
+        header = [*header[:side], text_at("", header[0].line), *header[side:]]
+    _require_headings(header, rows, side + 1)
+    rows = _without_remarks(rows, map(read_name, header[side + 1 :]))
+    down = [read_name(_cell(row, side)) for row in rows]
+    # A heading may differ from its row's name in case or spacing.
+    named, alike = set(down), {likeness(state): state for state in down}
+    headings = {read_name(heading) for heading in header[side + 1 :]}
+    columns: dict[Text, int] = {}
+    paying = None
+    for i, heading in enumerate(header):
+        name = read_name(heading)
+        if name not in named and alike.get(likeness(name), name) not in headings:
+            name = alike.get(likeness(name), name)
+        kind = None if name in named else role(heading)
+        if i <= side or not heading or kind in ("total", "note"):
+            continue
+        if kind in ("reward", "cost") and paying is None and len(heading) > 1:
+            paying = i
+        elif columns.setdefault(name, i) != i:
+            raise SymmdpError(f"Two columns are headed {quoted(heading)}. Keep one.", heading)
+    numeric = [*columns.values(), paying]
+    numbers = Numbers((_cell(row, i) for row in rows for i in numeric), delimiter)
+    moves: dict[Text, dict[Text, Text]] = {}
+    for state, row in zip(down, rows, strict=True):
+        if state in moves:
+            raise SymmdpError(f"{quoted(state)} has a second row. Keep one.", state)
+        if state not in columns:
+            raise SymmdpError(
+                f"No column is headed {quoted(state)}. {suggestion(state, columns)}", state
+            )
+        cells = {to: _cell(row, i) for to, i in columns.items()}
+        moves[state] = {
+            to: numbers.read(cell, True) for to, cell in cells.items() if cell.translate(_NOTHING)
+        }
+    acting = {state: row for state, row in moves.items() if row}
+    rewards = {
+        s: numbers.read(x) for s, row in zip(down, rows, strict=True) if (x := _cell(row, paying))
+    }
+    draft = Draft(False, _terminal(columns, acting), list(columns), rewards)
+    for state, entries in acting.items():
+        draft.add(state, None, list(entries), entries.values(), at=state)
+    return _model(draft, header, paying)
+
+
+def _terminal(reached: Iterable[Text], acting: Collection[Text]) -> list[Text]:
+    """The states with no row. One that is nearly another's name is a slip of the hand."""
+    terminal = [state for state in reached if state not in acting]
+    seen = {likeness(state): state for state in acting} if terminal else {}
+    for state in terminal:
+        if (other := seen.setdefault(likeness(state), state)) != state:
+            raise SymmdpError(
+                f"{quoted(state)} has no row, "
+                f"and differs from {quoted(other)} only in case or spacing. "
+                "Spell them alike or, if it is a terminal state, give it a name of its own.",
+                state,
+            )
+    return terminal
+
+
+def _model(draft: Draft, header: Row, paying: int | None) -> Model:
+    costs = paying is not None and role(header[paying]) == "cost"
+    with located(header[0]):
+        model = model_of(draft.build(), draft.decisions, objective="min" if costs else "max")
+    if model.terminal:
+        note(f"Read as terminal, having no moves: {listed(model.terminal)}.")
+    return model

@@ -1,0 +1,48 @@
+"""A model in the long form."""
+
+import csv
+import io
+from collections import Counter
+
+import numpy as np
+
+from symmdp.errors import SymmdpError, listed, note, quoted
+from symmdp.formats.csv.cells import likeness, protect
+from symmdp.formats.names import as_text, report_lost
+from symmdp.model.models import MDP, Model
+from symmdp.numbers.text import exact_text
+
+
+def write_csv(model: Model) -> str:
+    states, actions = as_text(model)
+    decisions, terminal = isinstance(model, MDP), model.named.terminal
+    for name in (*states, *(name for name in actions if name is not None)):
+        if not name or name != name.strip() or not name.isprintable():
+            raise SymmdpError(f"CSV cannot hold the name {quoted(name)}. Rename it, or write YAML.")
+    # A terminal state is one with no row, which works if it is reached and its name stands out.
+    moves, likenesses = model.table.moves, Counter(map(likeness, states))
+    reached = np.bincount(moves.columns[~terminal[model.table.sources]], minlength=len(states)) > 0
+    looped = [
+        s
+        for s in np.flatnonzero(terminal).tolist()
+        if not reached[s] or likenesses[likeness(states[s])] > 1
+    ]
+    if looped:
+        note(
+            f"CSV cannot mark {listed(states[s] for s in looped)} as terminal: "
+            "each gets a free self-loop."
+        )
+    report_lost("CSV", model, kept=["objective"])
+
+    sheet = io.StringIO()
+    writer = csv.writer(sheet)
+    paid = "cost" if model.objective == "min" else "reward"
+    writer.writerow(["state", *["action"] * decisions, "next_state", "probability", paid])
+    for s in [*np.flatnonzero(~terminal).tolist(), *looped]:
+        for choice in model.table.choices(s):
+            lead = [protect(states[s]), *[protect(actions[choice] or "stay")] * decisions]
+            for p, reward, t in model.exact_outcomes(choice):
+                writer.writerow([*lead, protect(states[t]), exact_text(p), exact_text(reward)])
+    # Without the byte order mark, Excel misreads names that are not ASCII.
+    text = sheet.getvalue()
+    return text if text.isascii() else "\ufeff" + text

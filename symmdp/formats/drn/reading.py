@@ -1,0 +1,237 @@
+"""Reading DRN: a header, then each state with its labels, actions and transitions."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from symmdp import limits
+from symmdp.errors import Line, SymmdpError, listed, quoted, suggestion
+from symmdp.formats.source import Text, text_at
+from symmdp.model.draft import Action, Draft, State
+from symmdp.model.models import Model, model_of
+
+# The label that our own files give to terminal states.
+DONE = "done"
+
+_Lines = Iterator[tuple[int, str]]
+_STATE = re.compile(r"state\s+([0-9]{1,18})(?:\s*\[([^\]]*)\])?(?:\s+([^\[].*))?")
+_ACTION = re.compile(r"action\s+([^\s\[]+)\s*(?:\[([^\]]*)\])?")
+_LABEL = re.compile(r'"([^"]*)"|(\S+)')
+_NEXT_LINE = ("@parameters", "@reward_models", "@nr_states", "@nr_choices")
+
+
+@dataclass(slots=True)
+class _Choice:
+    name: str
+    reward: str | int
+    line: Line
+    targets: list[int] = field(default_factory=list)
+    probabilities: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class _State:
+    reward: str | int
+    labels: list[str]
+    line: Line
+    choices: list[_Choice] = field(default_factory=list)
+
+
+def read_drn(
+    text: str,
+    reward: str | None = None,
+    until: str | None = None,
+    reach: str | None = None,
+    objective: str | None = None,
+) -> Model:
+    if reach is not None and (until is not None or reward is not None):
+        raise SymmdpError("'reach' asks for a probability, so it takes no 'until' or 'reward'.")
+    lines = enumerate(text.split("\n"), 1)
+    header, placeholders = _read_header(lines)
+    size = _count(header, "@nr_states")
+    limits.STATES.check(size, header["@nr_states"])
+    column = None if reach is not None else _reward_column(header, reward)
+    states = _read_states(lines, column, placeholders)
+    _require_count(header, "@nr_states", len(states))
+    if "@nr_choices" in header:
+        _require_count(header, "@nr_choices", sum(len(state.choices) for state in states))
+
+    label = until if reach is None else reach
+    terminal = _terminal(states, label)
+    decisions = header["@type"].upper() == "MDP"
+    rewards: dict[State, Text] = {}
+    draft = Draft(decisions, terminal, range(size), rewards)
+    for s, state in enumerate(states):
+        if s in terminal:
+            continue
+        if state.reward not in (0, "0"):
+            rewards[s] = text_at(str(state.reward), state.line)
+        if len(state.choices) > 1 and not decisions:
+            raise SymmdpError("A DTMC has one action in each state. Write @type: MDP.", state.line)
+        for action, choice in zip(_actions(state, decisions), state.choices, strict=True):
+            paid = None if reach is None else [int(t in terminal) for t in choice.targets]
+            draft.add(
+                s,
+                action,
+                choice.targets,
+                choice.probabilities,
+                paid,
+                reward=choice.reward,
+                at=choice.line,
+            )
+    starts = _labelled(states, "init")
+    return model_of(
+        draft.build(),
+        decisions,
+        gamma=None if label is None else 1,
+        objective=objective,
+        start=starts[0] if len(starts) == 1 else None,
+    )
+
+
+def _read_header(lines: _Lines) -> tuple[dict[str, Text], dict[str, str]]:
+    header: dict[str, Text] = {}
+    placeholders: dict[str, str] = {}
+    awaited = None
+    for number, raw in lines:
+        line = raw.strip()
+        key, _, value = (part.strip() for part in line.partition(":"))
+        if line.startswith("//"):
+            continue
+        if awaited and not line.startswith("@"):
+            header[awaited], awaited = text_at(line, number), None
+        elif key == "@model":
+            _require_supported(header, Line(number))
+            return header, placeholders
+        elif key in ("@type", "@value_type", "@placeholders", *_NEXT_LINE) and key not in header:
+            header[key], awaited = (
+                text_at(value, number),
+                key if key in _NEXT_LINE and not value else None,
+            )
+        elif line.startswith("$") and "@placeholders" in header:
+            placeholders[key] = value
+        elif line:
+            raise SymmdpError(
+                f"{quoted(line)} is out of place in a DRN header. It holds @type, @parameters, "
+                "@reward_models, @nr_states and @nr_choices, once each, and ends at @model.",
+                line=number,
+            )
+    raise SymmdpError("There is no '@model' line. Check that this is a whole DRN file.", line=1)
+
+
+def _require_supported(header: dict[str, Text], at: Line) -> None:
+    for key in ("@type", "@nr_states"):
+        if key not in header:
+            raise SymmdpError(f"The header has no {key}. Add it above @model.", at)
+    if header["@type"].upper() not in ("DTMC", "MDP"):
+        raise SymmdpError(
+            f"The model is a {quoted(header['@type'])}. Only DTMC and MDP are read.",
+            header["@type"],
+        )
+    numbers, parameters = header.get("@value_type", "rational"), header.get("@parameters", "")
+    if parameters.strip() or numbers.lower() not in ("rational", "double", "parametric"):
+        raise SymmdpError(
+            "The model has parameters or intervals. Export it from Storm with fixed, exact values.",
+            parameters if parameters.strip() else numbers,
+        )
+
+
+def _count(header: dict[str, Text], key: str) -> int:
+    if not re.fullmatch("[0-9]{1,100}", header[key]):
+        raise SymmdpError(f"{key} must be a whole number, not {quoted(header[key])}.", header[key])
+    return int(header[key])
+
+
+def _require_count(header: dict[str, Text], key: str, found: int) -> None:
+    if (promised := _count(header, key)) != found:
+        raise SymmdpError(
+            f"{key} is {promised}, but the file has {found}. Check that the file is whole.",
+            header[key],
+        )
+
+
+def _reward_column(header: dict[str, Text], wanted: str | None) -> int:
+    written = header.get("@reward_models", "")
+    names = written.split() or [""]
+    if wanted is None and len(names) > 1:
+        raise SymmdpError(
+            f"There are several reward models: {listed(names)}. Pick one with 'reward'.", written
+        )
+    if wanted is not None and wanted not in names:
+        remedy = suggestion(wanted, filter(None, names))
+        raise SymmdpError(f"There is no reward model {quoted(wanted)}. {remedy}", written)
+    return names.index(wanted) if wanted is not None else 0
+
+
+def _read_states(lines: _Lines, column: int | None, placeholders: dict[str, str]) -> list[_State]:
+    def reward(bracket: str | None, number: int) -> str | int:
+        if column is None or not bracket:
+            return 0
+        if column >= len(entries := bracket.split(",")):
+            raise SymmdpError(
+                "This line has too few rewards. Give one for each model.", line=number
+            )
+        return placeholders.get(entry := entries[column].strip(), entry)
+
+    states: list[_State] = []
+    choice = None
+    for number, raw in lines:
+        line = raw.strip()
+        target, colon, value = line.partition(":")
+        if colon and choice and (target := target.rstrip()).isdecimal() and len(target) < 19:
+            choice.targets.append(int(target))
+            choice.probabilities.append(placeholders.get(value := value.lstrip(), value))
+        elif states and (match := _ACTION.fullmatch(line)):
+            choice = _Choice(match[1], reward(match[2], number), Line(number))
+            states[-1].choices.append(choice)
+        elif match := _STATE.fullmatch(line):
+            if int(match[1]) != len(states):
+                raise SymmdpError(
+                    f"State {len(states)} must come next. Number them in order.", line=number
+                )
+            labels = [a or b for a, b in _LABEL.findall(match[3])] if match[3] else []
+            states.append(_State(reward(match[2], number), labels, Line(number)))
+            choice = None
+        elif line and not line.startswith("//"):
+            raise SymmdpError(
+                f"{quoted(line)} is out of place. Expected 'state 0 [1] label', "
+                "then 'action name [1]', "
+                "then lines such as '1 : 1/2'.",
+                line=number,
+            )
+    return states
+
+
+def _labelled(states: list[_State], label: str) -> list[int]:
+    return [s for s, state in enumerate(states) if label in state.labels]
+
+
+def _terminal(states: list[_State], label: str | None) -> dict[int, None]:
+    def idle(s: int) -> bool:
+        free = {states[s].reward, *(choice.reward for choice in states[s].choices)} <= {0, "0"}
+        return free and all(
+            c.targets == [s] and c.probabilities == ["1"] for c in states[s].choices
+        )
+
+    if label is None:
+        terminal = dict.fromkeys(filter(idle, _labelled(states, DONE)))
+    elif not (terminal := dict.fromkeys(_labelled(states, label))):
+        known = dict.fromkeys(name for state in states for name in state.labels)
+        raise SymmdpError(f"No state has the label {quoted(label)}. {suggestion(label, known)}")
+    for s, state in enumerate(states):
+        if not state.choices and s not in terminal:
+            raise SymmdpError(
+                f"State {s} has no action. Give it one, such as a free self-loop.", state.line
+            )
+    return terminal
+
+
+def _actions(state: _State, decisions: bool) -> list[Action]:
+    """The names of a state's actions: as written where they are distinct, else their positions."""
+    if not decisions:
+        return [None]
+    names = [choice.name for choice in state.choices]
+    numbered = all(name == str(k) for k, name in enumerate(names))
+    if numbered or "__NOLABEL__" in names or len(set(names)) < len(names):
+        return list(range(len(names)))
+    return list(names)

@@ -1,0 +1,57 @@
+"""Where a gridworld's states lie, so that values and actions can be shown in place."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from symmdp.errors import SymmdpError
+from symmdp.model.draft import Action, State
+from symmdp.numbers.text import decimal_text
+
+WALL = "#"
+
+
+class Cell(NamedTuple):
+    mark: str
+    state: State | None  # None for a wall
+    position: int
+
+
+@dataclass(frozen=True)
+class Layout:
+    rows: tuple[tuple[Cell, ...], ...]
+    arrows: Mapping[Action, str]
+
+    def draw_values(self, value: Callable[[int], object]) -> list[str]:
+        def text(cell: Cell) -> str:
+            v = value(cell.position)
+            return decimal_text(v, 4) if isinstance(v, fmpq) else str(v)
+
+        return self._draw(text)
+
+    def draw_actions(self, actions: Mapping[State, Sequence[Action]]) -> list[str]:
+        """Arrows for each state's actions. An exit shows its mark."""
+        return self._draw(
+            lambda cell: "".join(self.arrows[a] for a in actions.get(cell.state, ())) or cell.mark
+        )
+
+    def _draw(self, text: Callable[[Cell], str]) -> list[str]:
+        rows = [[WALL if c.state is None else text(c) for c in row] for row in self.rows]
+        width = max(len(cell) for row in rows for cell in row)
+        return ["  ".join(cell.rjust(width) for cell in row) for row in rows]
+
+
+def text_rows(table: Any, what: str) -> list[tuple[Any, int | None]]:
+    """The rows of a table typed as a block of text or as a list, each with its line."""
+    if isinstance(table, str):
+        first = getattr(table, "line", None)
+        rows = [(row, first and first + i) for i, row in enumerate(table.split("\n"))]
+    elif isinstance(table, list | tuple) and all(isinstance(r, str | list | tuple) for r in table):
+        rows = [(row, getattr(row, "line", None)) for row in table]
+    else:
+        rows = []
+    if not (rows := [(row, line) for row, line in rows if str(row).strip()]):
+        raise SymmdpError(f"{what} must be rows of text. Write '|', and the rows below it.", table)
+    return rows

@@ -1,0 +1,155 @@
+"""numpy arrays and Gymnasium tables."""
+
+import gymnasium
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+from sympy import Rational
+
+import symmdp as sm
+from symmdp.strategies import mdps, mrps
+
+# pymdptoolbox's forest: wait or cut, with a fire one year in ten.
+P = np.array([[[0.1, 0.9, 0], [0.1, 0, 0.9], [0.1, 0, 0.9]], [[1, 0, 0]] * 3])
+R = np.array([[0.0, 0], [0, 1], [4, 2]])
+BY_OUTCOME = np.repeat(R.T[:, :, None], 3, axis=2)
+PAIRS = {"layout": "quantecon-pairs", "s_indices": [0, 1, 2] * 2, "a_indices": [0, 0, 0, 1, 1, 1]}
+
+
+def boxed(matrices):
+    box = np.empty(len(matrices), dtype=object)
+    box[:] = matrices
+    return box
+
+
+@pytest.mark.parametrize(
+    ("p", "r", "options"),
+    [
+        (P, R, {}),
+        (P.tolist(), R.tolist(), {}),
+        (P.astype(np.float32), R.astype(int), {}),
+        (P.astype(str), R, {}),
+        (P, BY_OUTCOME, {}),
+        (P, sparse.csr_matrix(R), {}),
+        (tuple(P), R, {}),
+        (boxed(list(P)), R, {}),
+        ([sparse.csr_matrix(x) for x in P], R, {}),
+        (boxed([sparse.lil_matrix(x) for x in P]), [sparse.csc_matrix(x) for x in BY_OUTCOME], {}),
+        ([sparse.coo_array(x) for x in P], [sparse.csr_array(x) for x in BY_OUTCOME], {}),
+        (P.transpose(1, 0, 2), R, {"layout": "quantecon"}),
+        (P.reshape(6, 3), R.T.ravel(), PAIRS),
+        (sparse.csr_array(P.reshape(6, 3)), R.T.ravel(), PAIRS),
+    ],
+)
+def test_the_forest_in_every_layout(p, r, options):
+    best = sm.solve(sm.from_arrays(p, r, **options), 0.9)
+    assert best.values == {s: Rational(n, 250) for s, n in enumerate([6561, 7371, 8371])}
+    assert best.policy == {0: 0, 1: 0, 2: 0}
+    assert {type(x) for x in (*best.policy, *best.policy.values())} == {int}
+
+
+def test_a_square_shape_is_never_guessed_at():
+    p, r = np.array([[[1, 0], [1, 0]], [[0, 1], [0, 1]]]), np.array([[0, 1], [2, 3]])
+    assert sm.from_arrays(p, r).outcomes(0, 1) == [(1, 1, 1)]
+    assert sm.from_arrays(p, r, layout="quantecon").outcomes(0, 1) == [(1, 1, 0)]
+    assert sm.from_arrays(p, [5, 7]).outcomes(0, 1) == [(1, 5, 1)]
+
+
+def test_an_unavailable_action_needs_no_row():
+    p, r = P.copy(), R.copy()
+    p[1, 0], r[0, 1] = 0, -np.inf
+    assert sm.from_arrays(p, r).actions(0) == (0,)
+
+
+def test_dirichlet_rows_load_and_agree_with_numpy():
+    rng = np.random.default_rng(1)
+    p, r = rng.dirichlet(np.ones(30), (2, 30)), rng.normal(size=(30, 2))
+    with pytest.warns(sm.SymmdpWarning) as told:
+        mdp = sm.from_arrays(p, r)
+    pi = rng.integers(0, 2, 30)
+    v = np.linalg.solve(np.eye(30) - 0.9 * p[pi, range(30)], r[range(30), pi])
+    assert len(told) == 1
+    for policy in (pi, np.eye(2)[pi]):
+        assert np.allclose([float(x) for x in sm.values(mdp, 0.9, policy).values()], v)
+
+
+@pytest.mark.parametrize(
+    ("p", "r", "options", "cause"),
+    [
+        (P.transpose(1, 0, 2), R, {}, "layout='quantecon'"),
+        (P, R.T, {}, r"R \(2, 3\)"),
+        (P, R, {"layout": "quantecon"}, "layout='pymdptoolbox'"),
+        (P, R, {"layout": "quantcon"}, "Did you mean 'quantecon'"),
+        (P, R, {"s_indices": [0]}, "go together"),
+        (P.reshape(6, 3), R.ravel(), {**PAIRS, "s_indices": [0] * 6}, "must stand once"),
+        ([[[0.9, 0.5], [0.1, 0.5]]], None, {}, "columns sum to 1"),
+        (P, R * np.nan, {}, "nan is not a finite number"),
+        (P, R + np.inf, {}, "inf is not a finite number"),
+        (P, R - np.inf, {}, "no available action"),
+        (P * 0, R, {}, "no outcome"),
+        (P, R, {"terminal": [2]}, "is terminal"),
+        (P, R, {"terminal": [9]}, "9"),
+        ([[1], [0.5, 0.5]], None, {}, "differ in length"),
+        (None, None, {}, "shape"),
+    ],
+)
+def test_bad_arrays(p, r, options, cause):
+    with pytest.raises(sm.SymmdpError, match=cause):
+        sm.from_arrays(p, r, **options)
+
+
+@given(
+    mdps() | mrps(),
+    st.sampled_from(["pymdptoolbox", "quantecon", "quantecon-pairs"]),
+    st.booleans(),
+)
+def test_arrays_round_trip(model, layout, thin):
+    p, r, *indices = sm.to_arrays(model, layout=layout, sparse=thin and layout != "quantecon")
+    options = dict(zip(["s_indices", "a_indices"], indices, strict=False))
+    back = sm.from_arrays(p, r, layout=layout, **options)
+    assert list(sm.values(back, 0.9).values()) == list(sm.values(model, 0.9).values())
+
+
+def test_to_arrays_gives_back_the_arrays_and_negates_costs():
+    p, r = sm.to_arrays(sm.from_arrays(P, R))
+    assert (p.tolist(), r.tolist()) == (P.tolist(), R.tolist())
+    with pytest.warns(sm.SymmdpWarning, match="negated"):
+        assert sm.to_arrays(sm.from_arrays(P, R, objective="min"))[1].tolist() == (-R).tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "expected"),
+    [
+        ("FrozenLake-v1", {}, 0.0688909049),
+        ("FrozenLake8x8-v1", {}, 0.0064111143),
+        ("FrozenLake-v1", {"success_rate": 1.0}, 0.9**5),
+        ("CliffWalking-v1", {}, -7.4581341717),
+        ("CliffWalkingSlippery-v1", {}, -9.9364172772),
+        ("Taxi-v4", {}, -1.2633230990),
+        ("Taxi-v4", {"is_rainy": True}, -3.7631465003),
+    ],
+)
+def test_gymnasium_agrees_with_float_value_iteration(name, options, expected):
+    env = gymnasium.make(name, **options)
+    v, starts = sm.values(sm.from_gymnasium(env), 0.9), env.unwrapped.initial_state_distrib
+    assert sum(p * float(v[s]) for s, p in enumerate(starts)) == pytest.approx(expected, abs=1e-9)
+
+
+def test_gymnasium_with_no_discount():
+    lake, cliff = (
+        sm.from_gymnasium(gymnasium.make(x)) for x in ("FrozenLake-v1", "CliffWalking-v1")
+    )
+    best = sm.solve(lake, 1)
+    assert best.values[0] == sm.values(lake, 1, best.policy)[0] == Rational(14, 17)
+    assert lake.outcomes(0, 0) == [(Rational(2, 3), 0, 0), (Rational(1, 3), 0, 4)]
+    assert (lake.terminal, cliff.terminal) == ((5, 7, 11, 12, 15), (48,))
+    assert sm.values(cliff, 1)[cliff.start] == -13
+    assert sm.values(sm.from_gymnasium(gymnasium.make("Taxi-v4")), 1)[16] == 20
+
+
+@pytest.mark.parametrize("env", [gymnasium.make("Blackjack-v1"), {0: {0: [(1.0, 0)]}}, {0: {0: 1}}])
+def test_what_has_no_table_is_refused(env):
+    with pytest.raises(sm.SymmdpError, match="next_state, reward, terminated"):
+        sm.from_gymnasium(env)

@@ -1,0 +1,97 @@
+import oracle
+import pytest
+
+import symmdp as sm
+
+AIMA = "model: aima-4x3\nclaims:\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("aima-4x3", "aima4_4x3"),
+        ("gridworld-4x4", "small_gridworld_4x4"),
+        ("gridworld-5x5", "sb_gridworld_5x5"),
+    ],
+)
+def test_the_bundled_grids_are_the_textbooks(name, source, textbook):
+    book, grid = textbook(source), sm.load(name)
+    assert grid == oracle.from_rows(
+        book["transitions"], book["terminal"], gamma=book["gamma"], start=grid.start
+    )
+    printed = [x["printed"] for x in book["printed"] if x["quantity"] in ("v", "v_star")]
+    assert [claim.printed for claim in sm.verify(name).claims] == printed
+
+
+def test_python_and_yaml_draw_the_same_grid():
+    options = {"exits": {"+": 1, "-": -1}, "step": -0.04, "slip": 0.1, "names": "xy", "gamma": 1}
+    assert sm.gridworld(["...+", ".#.-", "S..."], **options) == sm.load("aima-4x3")
+
+
+def test_values_and_policies_print_as_the_grid(cli):
+    picture = """\
+0.8516  0.9078  0.9578       0
+0.8016       #  0.7003       0
+0.7453  0.6953  0.6514  0.4279
+
+→  →  →  +
+↑  #  ↑  -
+↑  ←  ←  ←"""
+    assert str(sm.solve(sm.load("aima-4x3"))) == picture
+    assert [
+        line[2:] for line in cli("solve", "aima-4x3").stdout.splitlines()[2:9]
+    ] == picture.split("\n")
+
+
+def test_a_table_of_values_reports_each_cell_on_its_own_line(write):
+    table = "  - v: |\n        0.85  _  _  0\n      0.80 # 0.71 -\n      | _ | _ | _ | 0.43 |\n"
+    found = [(c.state, c.ok, c.line) for c in sm.verify(write(AIMA + table)).claims]
+    assert found == [
+        ("(1,3)", True, 4),
+        ("(4,3)", True, 4),
+        ("(1,2)", True, 5),
+        ("(3,2)", False, 5),
+        ("(4,1)", True, 6),
+    ]
+
+
+def test_tables_as_lists_and_of_arrows(write):
+    text = """
+        model: gridworld-4x4
+        claims:
+          - v: [[0, -1, _, _], [_, _, _, _], _ _ _ _, _ _ -2 0]
+          - optimal: |
+              T   ←  <  ←↓
+              →   _  _  _
+              ↑→  _  _  _
+              _   _  E  T
+    """
+    failed = [(c.state, c.printed) for c in sm.verify(write(text)).claims if not c.ok]
+    assert failed == [("r3c2", "-2"), ("r1c0", "E"), ("r2c0", ["N", "E"])]
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        ("grid:\n  map: |\n    . . .\n    . .", 4, "has 2 cells, and the first has 3"),
+        ("grid:\n  map:\n    - . . .\n    - . # .", 4, "does not start a comment"),
+        ("grid:\n  map: |\n    . .\n    . G", 4, "'G', which means nothing"),
+        ("grid:\n  map: [. .]\n  exits: [G]", 3, "No open cell has the mark 'G'"),
+        ("grid:\n  map: [. .]\n  slip: 0.8", 3, "up to 1/2"),
+        ("grid:\n  map: [. .]\n  step: lots", 3, "not a number"),
+        ("grid:\n  map: [. .]\n  moves: king", 3, "'king'"),
+        ("grid:\n  map: [. .]\n  steps: 1", 3, "Did you mean 'step'?"),
+        ("grid:\n  map: [A a a]\n  jumps: {A: {to: a}}", 3, "just once"),
+        ("grid:\n  map: ['#']", 1, "no states"),
+        ("grid:\n  step: 1", 2, "needs a 'map'"),
+        ("grid: {map: [. .]}\nterminal: [r0c0]", 2, "sets its own"),
+        (AIMA + "  - v: |\n      1 1 1 1", 4, "1 rows, and the grid 3"),
+        (AIMA + "  - v: |\n      _ _ _ _\n      1 1 _\n      _ _ _ _", 5, "3 entries"),
+        (AIMA + "  - v: |\n      _ _ _ _\n      _ 0 _ _\n      _ _ _ _", 5, "Put # on the walls"),
+        (AIMA + "  - v: |\n      _ _ _ _\n      _ # _ _\n      _ _ _ _", 3, "empty"),
+    ],
+)
+def test_bad_grids_and_tables(text, line, cause, cli, write):
+    result = cli("verify", write(text))
+    assert result.stderr.startswith(f"model.yaml:{line}: ")
+    assert cause in result.stderr
