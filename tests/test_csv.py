@@ -151,6 +151,7 @@ def test_the_output_says_which_states_were_taken_as_terminal(cli, write):
         (",A,B\nA,0.9,0.5\nB,0.1,0.5", 2, "columns sum to 1, and not the rows"),
         (MATRIX.replace("\nSun", "\nSnu"), 2, "No column is headed"),
         (MATRIX + "Sun,1,0,0", 4, "second row"),
+        ("Sun,0\nSun,0", 2, "no heading"),
         ("0,1\n1,0", 1, "No table was found"),
         ("", 1, "No table was found"),
     ],

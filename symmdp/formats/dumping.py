@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from symmdp.formats.names import as_text, report_lost
+from symmdp.formats.trees import TABLE_KEYS
 from symmdp.model.models import MDP, Model
 from symmdp.numbers.text import exact_text
 
@@ -69,7 +70,9 @@ def _flat(node: Any, key: object) -> bool:
 def dump_yaml(tree: Mapping[str, Any]) -> str:
     def events(node: Any, key: object) -> Iterator[yaml.Event]:
         if node is None or isinstance(node, str):
-            style = '"' if node in ("", "<<") else "|" if node and "\n" in node else None
+            plain = node is None or (node.isprintable() and node not in ("", "<<"))
+            table = key in TABLE_KEYS and len(str(node).split("\n")) > 2
+            style = None if plain else "|" if table else '"'
             yield yaml.ScalarEvent(None, None, (True, True), str(node or ""), style=style)
         elif isinstance(node, Mapping):
             flow = _flat(node, key) and None not in node.values()

@@ -56,7 +56,7 @@ def read_name(cell: Text) -> Text:
 
 
 def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell.translate(PLAIN_SIGNS).replace(",", ".")))
+    return bool(_NUMBER.fullmatch(cell.removeprefix("'").translate(PLAIN_SIGNS).replace(",", ".")))
 
 
 class Numbers:

@@ -32,7 +32,9 @@ def find_table(text: str) -> Sheet:
             if (start := find(top)) is not None:
                 header, *rows = islice(_rows(text, delimiter), start, None)
                 # Files joined end to end repeat their header.
-                return Sheet(header, [row for row in rows if row != header], delimiter, square)
+                return Sheet(
+                    header, [row for row in rows if square or row != header], delimiter, square
+                )
     raise _no_header([row for top in tops.values() for row in top])
 
 
