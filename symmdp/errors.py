@@ -60,7 +60,7 @@ def located(at: object = None, *, file: str | None = None) -> Iterator[None]:
 def quoted(thing: object) -> str:
     """A user's name or text, short enough for a message."""
     try:
-        text = repr(thing)
+        text = "nothing" if thing is None else repr(thing)
     except ValueError:  # it holds an int past Python's limit of 4,300 digits
         text = f"a very long {type(thing).__name__}"
     return text if len(text) <= 60 else f"{text[:40]}…{text[-15:]}"
@@ -75,6 +75,6 @@ def suggestion(name: object, known: Iterable[object]) -> str:
     """The nearest known name or, with none near, the choice."""
     # difflib is slow, and an error should not keep the user waiting.
     by_text = {str(other).casefold()[:60]: other for other in islice(known, 20_000)}
-    if near := get_close_matches(str(name).casefold()[:60], by_text, n=1, cutoff=0.5):
+    if near := get_close_matches(str(name).casefold()[:60], by_text, n=1, cutoff=0.7):
         return f"Did you mean {quoted(by_text[near[0]])}?"
     return f"Choose from {listed(by_text.values(), 16)}." if by_text else "There are none."

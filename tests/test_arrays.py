@@ -63,6 +63,21 @@ def test_an_unavailable_action_needs_no_row():
     assert sm.from_arrays(p, r).actions(0) == (0,)
 
 
+@pytest.mark.parametrize("terminal", [2, [2], {2}, [False, False, True], np.where([0, 0, 1])])
+def test_terminal_states_as_a_list_or_a_mask(terminal):
+    assert sm.from_arrays(np.eye(3), terminal=terminal).terminal == (2,)
+
+
+def test_values_as_an_array_are_the_values():
+    assert np.allclose(sm.values(sm.from_arrays(P, R), 0.9), [26.244, 29.484, 33.484])
+
+
+def test_a_wrapper_that_the_table_does_not_show_is_noted():
+    env = gymnasium.wrappers.TransformReward(gymnasium.make("FrozenLake-v1"), lambda r: 100 * r)
+    with pytest.warns(sm.SymmdpWarning, match="TransformReward"):
+        sm.from_gymnasium(env)
+
+
 def test_dirichlet_rows_load_and_agree_with_numpy():
     rng = np.random.default_rng(1)
     p, r = rng.dirichlet(np.ones(30), (2, 30)), rng.normal(size=(30, 2))
@@ -90,7 +105,8 @@ def test_dirichlet_rows_load_and_agree_with_numpy():
         (P, R - np.inf, {}, "no available action"),
         (P * 0, R, {}, "no outcome"),
         (P, R, {"terminal": [2]}, "is terminal"),
-        (P, R, {"terminal": [9]}, "9"),
+        (P, R, {"terminal": [-1]}, "from 0 to 2"),
+        (P, R, {"terminal": [True]}, "mask"),
         ([[1], [0.5, 0.5]], None, {}, "differ in length"),
         (None, None, {}, "shape"),
     ],

@@ -74,6 +74,11 @@ def test_formulas_and_infinities(gamma, printed, ok, claims):
     assert claim.ok == ok
 
 
+def test_a_forgotten_gamma_proves_no_erratum(claims):
+    [claim] = claims("{v: {C1: -12.5}, erratum: true}", "model: student-mrp")
+    assert (claim.ok, "depends on γ" in claim.hint) == (False, True)
+
+
 def test_an_undefined_total_is_not_its_limit(claims):
     model = "transitions: {A: B, B: A}\nrewards: {A: 1, B: -1}\ngamma: 1"
     limit, undefined = claims("v: {A: 0.5, B: undefined}", model)

@@ -74,6 +74,7 @@ def test_options_reach_the_command_line_and_claim_files(cli, write):
         ("1 : 0.5", "3 : 0.5", {}, 15, "leads to 3"),
         ("1 : 0.5", "1 = 0.5", {}, 17, "out of place"),
         ("[7, 7]", "[7]", {}, 21, "too few rewards"),
+        ("[7, 7]", "[7, 7, 7]", {}, 21, "too many rewards"),
         ("[7, 7]", "[7, x]", {}, 21, "not a number"),
         ("state 1", "state 2", {}, 21, "must come next"),
         ("\taction nap\n\t\t2 : 1\n", "", {}, 12, "the file has 4"),

@@ -39,7 +39,7 @@ def test_values_and_policies_print_as_the_grid(cli):
 ↑  ←  ←  ←"""
     assert str(sm.solve(sm.load("aima-4x3"))) == picture
     assert [
-        line[2:] for line in cli("solve", "aima-4x3").stdout.splitlines()[2:9]
+        line[2:] for line in cli("solve", "aima-4x3").stdout.splitlines()[-7:]
     ] == picture.split("\n")
 
 
@@ -75,6 +75,8 @@ def test_tables_as_lists_and_of_arrows(write):
     [
         ("grid:\n  map: |\n    . . .\n    . .", 4, "has 2 cells, and the first has 3"),
         ("grid:\n  map:\n    - . . .\n    - . # .", 4, "does not start a comment"),
+        ("grid:\n  map:\n    - . # .\n    - . # .", 3, "does not start a comment"),
+        ("grid:\n  map:\n    . .\n    . .", 3, "each line is a row"),
         ("grid:\n  map: |\n    . .\n    . G", 4, "'G', which means nothing"),
         ("grid:\n  map: [. .]\n  exits: [G]", 3, "No open cell has the mark 'G'"),
         ("grid:\n  map: [. .]\n  slip: 0.8", 3, "up to 1/2"),

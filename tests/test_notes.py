@@ -1,6 +1,7 @@
 """Markdown notes and folders as test suites."""
 
 import json
+import os
 
 import pytest
 
@@ -54,6 +55,9 @@ def test_blocks_are_checked_at_the_markdowns_own_lines(ending, write):
 @pytest.mark.parametrize(
     ("text", "place"),
     [(NOTES.replace("{A: A}", "{A: B}"), "notes.md:4: "), ("# No blocks", "notes.md:1: "),
+     (NOTES.replace("# Week 2\n\n```", "\n!!! note\n    ```"), "notes.md:2: "),
+     (NOTES.replace('ours")\n```', 'ours")\n```symmdp'), "notes.md:10: "),
+     (NOTES.replace("yaml symmdp", "symdp"), "notes.md:14: "),
      (NOTES.replace("{A: 1}", "{A: 1}}"), "notes.md:5: "), ("a\n\n```symmdp\n```", "notes.md:3: ")],
 )  # fmt: skip
 def test_bad_notes(text, place, cli, write):
@@ -82,6 +86,14 @@ def test_a_folder_goes_on_past_a_bad_file_and_ends_with_the_worst_status(cli, wr
         len(found["skipped"]),
     ) == (2, 3, 2, 1)
     assert not sm.verify("course").ok
+
+
+def test_linked_folders_are_followed_once(write):
+    write(RIGHT, "course/right.yaml")
+    write(WRONG, "other/wrong.yaml")
+    os.symlink("../other", "course/week2")
+    os.symlink("../course", "other/back")
+    assert [claim.ok for claim in sm.verify("course").claims] == [True, False]
 
 
 def test_a_folder_with_no_claims_is_no_pass(cli, write):

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symmdp.algebra.series import RationalFunctions
 from symmdp.analysis.evaluation import SymbolicLookahead
@@ -56,6 +57,9 @@ class _ByState(Mapping[State, T], Generic[T]):
     def _show(self, state: State) -> str:
         return repr(self[state])
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        raise TypeError("Each state has its own actions, so read q state by state: q[s][a].")
+
     def __repr__(self) -> str:
         shown = [f"{state!r}: {self._show(state)}" for state in islice(self, 20)]
         more = [f"… {len(self) - 20:,} more"] if len(self) > 20 else []
@@ -80,6 +84,10 @@ class Values(_ByState["Expr"]):
 
     def __contains__(self, state: object) -> bool:
         return state in self._index
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        """The values in state order. Without this, numpy would take the keys for them."""
+        return np.array(list(self.values()), dtype=dtype or float)
 
     @property
     def undefined(self) -> dict[State, WhyUndefined]:

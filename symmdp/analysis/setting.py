@@ -10,7 +10,7 @@ from symmdp.analysis.evaluation import SymbolicLookahead, evaluate, look_ahead
 from symmdp.analysis.optimum import Optimum, optimum
 from symmdp.analysis.totals import Totals
 from symmdp.errors import SymmdpError, quoted
-from symmdp.model.models import MDP, Model
+from symmdp.model.models import MDP, Model, require_model
 from symmdp.model.policies import Policy, deterministic, find_policy
 from symmdp.model.table import Table
 from symmdp.numbers.reading import Number, read_discount
@@ -20,10 +20,7 @@ class Setting:
     def __init__(
         self, model: Model, gamma: Number | None = None, policy: Policy | None = None
     ) -> None:
-        if not isinstance(model, Model):
-            raise SymmdpError(
-                f"Expected a model, but found {quoted(model)}. Build one, or use symmdp.load."
-            )
+        require_model(model)
         self.model, self.decisions = model, isinstance(model, MDP)
         self.gamma: fmpq | None = model.discount if gamma is None else read_discount(gamma)
         if policy is not None and not self.decisions:

@@ -15,7 +15,7 @@ from symmdp.model.description import mapping, require_keys
 from symmdp.model.draft import plain
 from symmdp.numbers.decimals import read_decimal
 from symmdp.numbers.extended import Undefined
-from symmdp.numbers.reading import read_discount, read_number
+from symmdp.numbers.reading import GAMMA_NAMES, read_discount, read_number
 from symmdp.numbers.text import brief, gamma_text
 
 QUANTITIES = (*ABOUT_A_MODEL, "equation")
@@ -43,9 +43,7 @@ def judge_entry(
         with located(key):
             for found in findings:
                 verdict = _verdict(found, standard, gamma)
-                # Nothing can be known to be misprinted about an episode that cannot happen.
-                void = found.holds is None and isinstance(found.truth, str)
-                ok = standard.passes(verdict) != erratum and not void
+                ok = standard.passes(verdict) != erratum and not _void(found)
                 printed = found.printed
                 claim = Claim(
                     quantity=found.quantity,
@@ -111,6 +109,16 @@ def _verdict(found: Finding, standard: Standard, gamma: fmpq | None) -> Verdict:
     return standard.judge(found.printed, found.truth, gamma)
 
 
+def _lacks_gamma(found: Finding) -> bool:
+    varies = isinstance(found.truth, RationalFunction) and found.truth.degree() > 0
+    return varies and not any(name in found.printed for name in GAMMA_NAMES)
+
+
+def _void(found: Finding) -> bool:
+    """A claim that fails for its setting, whatever was printed, is no proof of an erratum."""
+    return _lacks_gamma(found) or (found.holds is None and isinstance(found.truth, str))
+
+
 def _hint(found: Finding, verdict: Verdict, ok: bool, erratum: bool) -> str | None:
     truth = found.truth
     if isinstance(truth, Undefined) and truth.reason:
@@ -120,12 +128,16 @@ def _hint(found: Finding, verdict: Verdict, ok: bool, erratum: bool) -> str | No
         return f"undefined: {truth.reason}{limit}"
     if ok or isinstance(truth, str):
         return None
+    if _lacks_gamma(found):
+        return "the value depends on γ; give the entry or the model a 'gamma'"
     if erratum:
         return "marked as an erratum, but it is right"
     if verdict == "truncated":
         return "the digits are cut, not rounded; 'rounding: truncate' accepts that"
-    if isinstance(truth, RationalFunction) and truth.degree() and read_decimal(found.printed):
-        return "the value depends on γ; give the entry or the model a 'gamma'"
+    if not isinstance(truth, fmpq) or (digit := read_decimal(found.printed)) is None:
+        return None
+    if digit.unit == 1 and abs(digit.value) < 10 and 2 * abs(digit.value - truth) <= 1:
+        return "a whole number of one digit must be exact; add a decimal place or a 'tolerance'"
     return None
 
 

@@ -115,7 +115,12 @@ class _Verifier:
                 SymmdpError(f"Cannot read {error.filename}: {error.strerror}.")
             )
 
-        for parent, folders, names in os.walk(folder, onerror=unreadable):
+        seen = set()
+        for parent, folders, names in os.walk(folder, onerror=unreadable, followlinks=True):
+            if (real := os.path.realpath(parent)) in seen:
+                folders.clear()
+                continue
+            seen.add(real)
             folders[:] = sorted(name for name in folders if not name.startswith("."))
             for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
                 if path.suffix and path.suffix.lower() in (*TREES, *markdown.SUFFIXES):

@@ -1,17 +1,17 @@
 """Models as the arrays of pymdptoolbox and QuantEcon."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
 from typing import Any, cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from symmdp import limits
 from symmdp.algebra.integers import Index
 from symmdp.errors import SymmdpError, note, quoted, suggestion
 from symmdp.model.draft import Action, Draft
-from symmdp.model.models import MDP, Model, model_of
+from symmdp.model.models import MDP, Model, model_of, require_model
 from symmdp.numbers.reading import Number
 
 _LAYOUTS = {
@@ -30,7 +30,7 @@ def from_arrays(
     layout: str = "pymdptoolbox",
     s_indices: Sequence[int] | None = None,
     a_indices: Sequence[int] | None = None,
-    terminal: Iterable[int] = (),
+    terminal: ArrayLike | None = None,
     gamma: Number | None = None,
     objective: str | None = None,
 ) -> Model:
@@ -53,7 +53,7 @@ def from_arrays(
     else:
         choices = _product(p, r, layout)
     decisions = len(p.shape) == 3 or layout == "quantecon-pairs"
-    draft = Draft(decisions, dict.fromkeys(np.asarray(list(terminal)).tolist()), range(size))
+    draft = Draft(decisions, _terminal(terminal, size), range(size))
     barred, acting = np.inf if objective == "min" else -np.inf, set(draft.terminal)
     for s, a, targets, probabilities, payments, reward in choices:
         if reward == barred or (payments and all(paid == barred for paid in payments)):
@@ -67,6 +67,17 @@ def from_arrays(
                 f"State {s} has no available action. Give it one, or pass terminal=[{s}]."
             )
     return model_of(draft.build(), decisions, gamma=gamma, objective=objective)
+
+
+def _terminal(given: Any, size: int) -> dict[int, None]:
+    states = np.ravel(list(given) if isinstance(given, set) else [] if given is None else given)
+    if states.dtype.kind == "b" and len(states) == size:
+        states = np.flatnonzero(states)
+    if len(states) and not (states.dtype.kind in "iu" and 0 <= states.min() <= states.max() < size):
+        raise SymmdpError(
+            f"'terminal' must list states from 0 to {size - 1}, or be a mask over them."
+        )
+    return dict.fromkeys(states.tolist())
 
 
 def _require_layout(layout: str) -> None:
@@ -204,6 +215,7 @@ def to_arrays(
     """
     from scipy.sparse import csr_matrix
 
+    require_model(model)
     _require_layout(layout)
     table, size = model.table, len(model.states)
     moves, rewards = table.moves.merged(), table.rewards.floats()

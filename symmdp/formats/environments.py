@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from symmdp.errors import SymmdpError, quoted
+from symmdp.errors import SymmdpError, listed, note, quoted
 from symmdp.model.draft import Draft
 from symmdp.model.models import MDP
 from symmdp.numbers.reading import Number
 
+# What gymnasium.make puts round every environment.
+_HARMLESS = ("TimeLimit", "OrderEnforcing", "PassiveEnvChecker")
 _FORM = "P[s][a] = [(probability, next_state, reward, terminated), …]"
 
 
@@ -27,6 +29,8 @@ def from_gymnasium(env: Any, gamma: Number | None = None) -> MDP:
     table = inner if isinstance(inner, Mapping | list) else getattr(inner, "P", None)
     if table is None:
         raise SymmdpError(f"{quoted(env)} has no transition table. It needs {_FORM}.")
+    if wrappers := [name for name in _wrappers(env) if name not in _HARMLESS]:
+        note(f"The table is the inner environment's, without the effect of {listed(wrappers)}.")
     try:
         rows = {
             s: {
@@ -65,6 +69,12 @@ def from_gymnasium(env: Any, gamma: Number | None = None) -> MDP:
     return MDP.of(
         draft.build(), gamma=gamma, name=name, start=int(starts[0]) if len(starts) == 1 else None
     )
+
+
+def _wrappers(env: Any) -> Iterator[str]:
+    while env is not getattr(env, "unwrapped", env) and hasattr(env, "env"):
+        yield type(env).__name__
+        env = env.env
 
 
 def _plain(name: Any) -> Any:

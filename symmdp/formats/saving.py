@@ -11,7 +11,7 @@ from symmdp.formats.drn.writing import write_drn
 from symmdp.formats.dumping import dump_json, dump_yaml, tree_of
 from symmdp.formats.files import TREES, Source, find, load, read_tree
 from symmdp.formats.source import read_text, write_text
-from symmdp.model.models import Model
+from symmdp.model.models import Model, require_model
 
 _DUMPERS: dict[str, Callable[[Mapping[str, Any]], str]] = {
     ".yaml": dump_yaml,
@@ -23,6 +23,7 @@ _WRITERS = {".csv": write_csv, ".drn": write_drn}
 
 def save(model: Model, path: Source) -> None:
     """Write a model as YAML, JSON, CSV or DRN. What the format cannot hold gives a warning."""
+    require_model(model)
     suffix = _suffix(target := Path(path))
     with located(file=str(target)):
         text = _DUMPERS[suffix](tree_of(model)) if suffix in _DUMPERS else _WRITERS[suffix](model)
@@ -41,6 +42,9 @@ def convert(source: Source, target: Path, **options: str | None) -> None:
             write_text(target, _DUMPERS[suffix](tree))
         if path.suffix.lower() != ".json" and re.search(r"(?m)(^|\s)#[ \t]*\w", read_text(path)):
             note("Comments are not carried over.")
+        moved = target.resolve().parent != path.resolve().parent
+        if moved and any("model" in (entry or ()) for entry in tree.get("claims") or ()):
+            note("A claim's 'model' is a path from the file's own folder, which has changed.")
         return
     save(model, target)
     if lost := [key for key in ("source", "claims") if key in tree]:

@@ -70,7 +70,7 @@ def read_yaml(text: str, first_line: int = 1, nothing: tuple[str, ...] = ("",)) 
         near = text[mark.index - mark.column :][:200].partition("\n")[0].strip() if mark else ""
         raise SymmdpError(
             f"Cannot parse {quoted(near) if near else 'this'}: {error.problem}{context}. "
-            "Indent with spaces and not tabs, close each bracket, start a comment with #, "
+            "Indent with spaces and not tabs, close each bracket, remove // comments, "
             "and quote text that holds ': ' or starts with a symbol.",
             line=mark.line + first_line if mark else None,
         ) from None
@@ -89,6 +89,7 @@ def _documents(text: str, first_line: int, nothing: tuple[str, ...]) -> Listed:
     stack = [_Open(documents)]
     anchors: dict[str, tuple[Any, int, int]] = {}
     values = aliased = 0
+    lines = text.split("\n") if (grids := "grid" in text) else []
     next_event: Any = yaml.CBaseLoader(text).get_event
     while event := next_event():
         kind, line = type(event), event.start_mark.line + first_line
@@ -102,6 +103,8 @@ def _documents(text: str, first_line: int, nothing: tuple[str, ...]) -> Listed:
                 stack[-1].merges = True
             elif event.style == "|":
                 node.line += 1
+            elif grids and event.style not in ("'", '"') and _in_map(stack):
+                _require_whole_row(event, lines, line)
             values += 1
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
             node = Keyed() if kind is yaml.MappingStartEvent else Listed()
@@ -135,6 +138,22 @@ def _documents(text: str, first_line: int, nothing: tuple[str, ...]) -> Listed:
                 stack[-1].height = height
             _put(stack[-1], node, line)
     return documents
+
+
+def _in_map(stack: list[_Open]) -> bool:
+    return len(stack) > 2 and stack[1].key == "grid" and stack[2].key == "map"
+
+
+def _require_whole_row(event: Any, lines: list[str], line: int) -> None:
+    """Outside a block, YAML joins a map's rows, and takes a wall for the start of a comment."""
+    end = event.end_mark
+    rest = lines[end.line][end.column :] if end.line < len(lines) else ""
+    if end.line > event.start_mark.line or rest.lstrip().startswith("#"):
+        raise SymmdpError(
+            "Write 'map: |' and the rows below it, so that each line is a row "
+            "and # does not start a comment.",
+            line=line,
+        )
 
 
 def _put(parent: _Open, node: Any, line: int) -> None:

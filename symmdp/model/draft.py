@@ -211,7 +211,7 @@ def _no_row(mention: str, state: State, known: Iterable[State]) -> SymmdpError:
 def _busy_terminal(state: State, at: object) -> SymmdpError:
     return SymmdpError(
         f"{quoted(state)} is terminal, so it is worth 0 and can have no move or reward. "
-        "To pay for reaching it, put the reward on the outcome that enters it: "
-        f"- {{to: {state}, p: 1, reward: 10}}.",
+        "To pay for reaching it, put the reward on the outcome that enters it; "
+        f"in YAML, - {{to: {state}, p: P, reward: R}}.",
         at,
     )

@@ -126,7 +126,7 @@ def _marks(drawing: Any, used: list[str], outcomes: int) -> list[list[str]]:
         if rows and len(row) != len(rows[0]):
             raise SymmdpError(
                 f"This row of the map has {len(row)} cells, and the first has {len(rows[0])}. "
-                "Make them equal. In YAML, write 'map: |' so that # does not start a comment.",
+                "Make them equal.",
                 line=line,
             )
         for mark in row:

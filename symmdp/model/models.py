@@ -275,6 +275,13 @@ class MDP(Model):
         })  # fmt: skip
 
 
+def require_model(model: object) -> None:
+    if not isinstance(model, Model):
+        raise SymmdpError(
+            f"Expected a model, but found {quoted(model)}. Build one, or use symmdp.load."
+        )
+
+
 def model_of(named: Named, decisions: bool, **settings: Any) -> Model:
     """The simplest kind of model that holds a table."""
     kind = MDP if decisions else MarkovChain if named.table.payments.is_zero() else MRP

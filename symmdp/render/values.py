@@ -73,12 +73,6 @@ def _formulas(setting: Setting) -> Iterator[str]:
 
 def _tables(setting: Setting) -> Iterator[str]:
     star, best = "*" * setting.optimal, Solution(setting) if setting.optimal else None
-    if layout := setting.model.layout:
-        pictures = [layout.draw_values(setting.v.__getitem__)]
-        pictures += [layout.draw_actions(best.greedy)] if best else []
-        for picture in pictures:
-            yield from ("  " + printable(line) for line in picture)
-            yield ""
     header, rows = ["state", f"v{star}", "decimal"], []
     for s, state in enumerate(setting.model.states):
         v, ends = setting.v[s], setting.model.named.terminal[s]
@@ -92,5 +86,12 @@ def _tables(setting: Setting) -> Iterator[str]:
             [state, action, exact_cell(q), decimal_cell(q)] for state, action, q in _q_rows(setting)
         ]
         yield from table(["state", "action", f"q{star}", "decimal"], rows)
+    # The pictures come last, where they do not scroll off the screen.
+    if layout := setting.model.layout:
+        pictures = [layout.draw_values(setting.v.__getitem__)]
+        pictures += [layout.draw_actions(best.greedy)] if best else []
+        for picture in pictures:
+            yield ""
+            yield from ("  " + printable(line) for line in picture)
     if _undefined(setting):
         yield ""

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
-from symmdp.errors import SymmdpError, listed
+from symmdp.errors import SymmdpError, listed, note
 from symmdp.formats.csv.cells import is_number, likeness, role
 from symmdp.formats.source import Text, text_at
 
@@ -30,6 +30,9 @@ def find_table(text: str) -> Sheet:
     for square, find in ((False, _long_header), (True, _matrix_header)):
         for delimiter, top in tops.items():
             if (start := find(top)) is not None:
+                for row in top[:start]:
+                    if any(map(is_number, row)):
+                        note(f"Line {row[0].line} stands above the header, so was read as a title.")
                 header, *rows = islice(_rows(text, delimiter), start, None)
                 # Files joined end to end repeat their header.
                 return Sheet(
@@ -44,6 +47,8 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
+            if reader.line_num > line and _swallows_rows(cells, delimiter):
+                raise csv.Error("a quote is left open, and takes in the rows below")
             row = [text_at(cell.strip(), line) for cell in cells]
             while row and not row[-1]:
                 row.pop()
@@ -52,6 +57,11 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
             line = reader.line_num + 1
     except csv.Error as error:
         raise SymmdpError(f"Cannot read this row: {error}. Check its quotes.", line=line) from None
+
+
+def _swallows_rows(cells: list[str], delimiter: str) -> bool:
+    """A cell may hold a line break, but not a line that reads as a row."""
+    return any(line.count(delimiter) > 1 for cell in cells for line in cell.splitlines()[1:])
 
 
 def _top(text: str, delimiter: str) -> list[Row]:

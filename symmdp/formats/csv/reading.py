@@ -86,10 +86,10 @@ def _read_long(header: Row, rows: list[Row], delimiter: str) -> Model:
     state = action = text_at("", 0)
     for row in rows:
         own, act, to, p, reward = (_cell(row, at.get(key)) for key in _LONG)
-        if own and not (act or to or p or reward):
-            continue  # A state with nothing after it is terminal, as it is with no row.
         # Merged cells are saved as one cell, with empty ones below it.
         state, action = read_name(own) or state, read_name(act) or (act if own else action)
+        if own and not (act or to or p or reward):
+            continue  # It heads the rows below it or, with none, is terminal.
         given = {
             "state": state,
             "action": action or not decisions,
@@ -156,8 +156,12 @@ def _read_matrix(header: Row, rows: list[Row], delimiter: str) -> Model:
     numbers = Numbers((_cell(row, i) for row in rows for i in numeric), delimiter)
     moves: dict[Text, dict[Text, Text]] = {}
     for state, row in zip(down, rows, strict=True):
-        if state in moves:
-            raise SymmdpError(f"{quoted(state)} has a second row. Keep one.", state)
+        if state in moves or not state:
+            raise SymmdpError(
+                "This row has no state of its own. A matrix has one row for each state; "
+                "for several actions, use the columns state, action, next_state, probability.",
+                state,
+            )
         if state not in columns:
             raise SymmdpError(
                 f"No column is headed {quoted(state)}. {suggestion(state, columns)}", state
@@ -166,14 +170,20 @@ def _read_matrix(header: Row, rows: list[Row], delimiter: str) -> Model:
         moves[state] = {
             to: numbers.read(cell, True) for to, cell in cells.items() if cell.translate(_NOTHING)
         }
-    acting = {state: row for state, row in moves.items() if row}
+    if not (acting := {state: row for state, row in moves.items() if row}):
+        raise SymmdpError("The matrix holds no probabilities. Fill it in.", header[0])
     rewards = {
         s: numbers.read(x) for s, row in zip(down, rows, strict=True) if (x := _cell(row, paying))
     }
     draft = Draft(False, _terminal(columns, acting), list(columns), rewards)
     for state, entries in acting.items():
         draft.add(state, None, list(entries), entries.values(), at=state)
-    return _model(draft, header, paying)
+    try:
+        return _model(draft, header, paying)
+    except RowSumError as error:
+        if any(role(state) == "reward" for state in columns if state not in acting):
+            error.message += " If a column holds rewards, head it 'reward'."
+        raise
 
 
 def _terminal(reached: Iterable[Text], acting: Collection[Text]) -> list[Text]:

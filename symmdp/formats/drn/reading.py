@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from symmdp import limits
-from symmdp.errors import Line, SymmdpError, listed, quoted, suggestion
+from symmdp.errors import Line, SymmdpError, listed, located, quoted, suggestion
 from symmdp.formats.source import Text, text_at
 from symmdp.model.draft import Action, Draft, State
 from symmdp.model.models import Model, model_of
@@ -50,8 +50,11 @@ def read_drn(
     header, placeholders = _read_header(lines)
     size = _count(header, "@nr_states")
     limits.STATES.check(size, header["@nr_states"])
-    column = None if reach is not None else _reward_column(header, reward)
-    states = _read_states(lines, column, placeholders)
+    written = header.get("@reward_models", "")
+    names = written.split() or [""]
+    with located(written):
+        column = None if reach is not None else _reward_column(names, reward)
+    states = _read_states(lines, column, len(names), placeholders)
     _require_count(header, "@nr_states", len(states))
     if "@nr_choices" in header:
         _require_count(header, "@nr_choices", sum(len(state.choices) for state in states))
@@ -83,6 +86,7 @@ def read_drn(
     return model_of(
         draft.build(),
         decisions,
+        name=None if reach is None else f"Probability of reaching {reach} from each other state",
         gamma=None if label is None else 1,
         objective=objective,
         start=starts[0] if len(starts) == 1 else None,
@@ -150,26 +154,28 @@ def _require_count(header: dict[str, Text], key: str, found: int) -> None:
         )
 
 
-def _reward_column(header: dict[str, Text], wanted: str | None) -> int:
-    written = header.get("@reward_models", "")
-    names = written.split() or [""]
+def _reward_column(names: list[str], wanted: str | None) -> int:
     if wanted is None and len(names) > 1:
         raise SymmdpError(
-            f"There are several reward models: {listed(names)}. Pick one with 'reward'.", written
+            f"There are several reward models: {listed(names)}. Pick one with 'reward'."
         )
     if wanted is not None and wanted not in names:
         remedy = suggestion(wanted, filter(None, names))
-        raise SymmdpError(f"There is no reward model {quoted(wanted)}. {remedy}", written)
+        raise SymmdpError(f"There is no reward model {quoted(wanted)}. {remedy}")
     return names.index(wanted) if wanted is not None else 0
 
 
-def _read_states(lines: _Lines, column: int | None, placeholders: dict[str, str]) -> list[_State]:
+def _read_states(
+    lines: _Lines, column: int | None, count: int, placeholders: dict[str, str]
+) -> list[_State]:
     def reward(bracket: str | None, number: int) -> str | int:
         if column is None or not bracket:
             return 0
-        if column >= len(entries := bracket.split(",")):
+        if len(entries := bracket.split(",")) != count:
             raise SymmdpError(
-                "This line has too few rewards. Give one for each model.", line=number
+                f"This line has too {'few' if len(entries) < count else 'many'} rewards. "
+                "Give one for each name under @reward_models.",
+                line=number,
             )
         return placeholders.get(entry := entries[column].strip(), entry)
 
