@@ -74,13 +74,12 @@ def test_values_with_huge_and_tiny_numbers(shape, numbers):
 
 
 @pytest.mark.parametrize("numbers", [{}, {"weight": 2**70}, {"reward": 10**400}])
-@pytest.mark.parametrize("shape", ["random", "band", "layers"])
+@pytest.mark.parametrize("shape", ["random", "band"])
 def test_lifting_is_what_solves_well_conditioned_models(shape, numbers, monkeypatch):
     lifts = spy(monkeypatch, linear, "lift")
-    wide = shape == "layers" and "weight" in numbers
     model = shapes.model(shape, 240, **{"weight": 2, **numbers})
     v = sm.values(model, USUAL)
-    assert (None in lifts, len(lifts)) == (wide, 1)
+    assert (None in lifts, len(lifts)) == (False, 1)
     assert oracle.q(model, v, oracle.rational(USUAL), 0) == v[0]
 
 

@@ -8,6 +8,7 @@ denominator turns the bits into numerators, and those are checked against the sy
 
 import math
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import chain, repeat
 
 import numpy as np
@@ -15,12 +16,15 @@ from flint import fmpz
 
 from symmdp.algebra import floating
 from symmdp.algebra import integers as ints
+from symmdp.algebra.cancelling import BIG
 from symmdp.algebra.continued import Convergents
 from symmdp.algebra.integers import Index, Ints
-from symmdp.algebra.rationals import BIG, Rationals
+from symmdp.algebra.rationals import Rationals
 from symmdp.algebra.sparse import Rows
+from symmdp.runtime import progress
 
 _LARGEST_DIGIT = 56
+_SHORT = 2**42
 _COEFFICIENT = 12
 # Bits kept beyond the denominator's own, to find factors that the combination hid.
 _GUARD = 128
@@ -63,7 +67,11 @@ def lift(system: Rows, b: Ints, most_bits: float = math.inf) -> Rationals | None
         precision = (len(digits) - len(limbs)) * width
         if precision < min(due, last):
             continue
+        progress.at(f"solving for {size:,} states", precision * 3 // 20, "digits")
         if denominator := convergents.denominator(combined, precision, blurred):
+            x = _round_floats(digits, len(limbs), width, denominator)
+            if x is not None and satisfies(system, b, x):
+                return x
             spare = max(0, precision - denominator.bit_length() - error - _GUARD) // width
             scaled = _assemble(digits[: len(digits) - spare], width)
             x = _round(scaled, precision - spare * width, error, denominator)
@@ -94,7 +102,7 @@ def _digits(
     # Products may wrap around in int64: the residual that they add up to is small, so is right.
     narrow = ints.bits(system.totals) + lost < ints.WORD - 1
     kind = np.int64 if narrow else object
-    weights, totals = system.weights.astype(kind), system.totals.astype(kind)
+    onward, totals = system.multiplier(system.weights.astype(kind)), system.totals.astype(kind)
     residual = np.zeros(len(system), dtype=kind)
     for limb in chain(limbs, repeat(np.zeros_like(limbs[0]))):
         shifted = (residual << width) + limb
@@ -103,9 +111,24 @@ def _digits(
         if not np.abs(guess).max() < 2.0**_LARGEST_DIGIT:
             return
         digit = np.rint(guess).astype(np.int64)
-        onward = np.add.reduceat(weights * digit[system.columns], system.offsets[:-1])
-        residual = shifted - totals * digit + onward
+        residual = shifted - totals * digit + onward(digit)
         yield digit
+
+
+def _round_floats(
+    digits: list[Index], whole: int, width: int, denominator: int
+) -> Rationals | None:
+    """Numerators so short that floats hold them, with no Python integer for each entry."""
+    if denominator >= _SHORT or len(digits) > 8:
+        return None
+    x = sum(digit * 2.0 ** (width * (whole - 1 - k)) for k, digit in enumerate(digits))
+    while denominator * max(1, np.abs(x).max()) < _SHORT:
+        nearest = np.rint(x * denominator)
+        hidden = Fraction(np.abs(x * denominator - nearest).max()).limit_denominator(64).denominator
+        if hidden == 1:
+            return Rationals(nearest.astype(np.int64), ints.scalar(denominator))
+        denominator *= hidden
+    return None
 
 
 def _assemble(digits: list[Index], width: int) -> Ints:

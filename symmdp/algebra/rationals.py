@@ -2,17 +2,16 @@
 
 import math
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from flint import fmpq, fmpz
 
 from symmdp.algebra import integers as ints
+from symmdp.algebra.cancelling import BIG, cancel_all
 from symmdp.algebra.integers import Floats, Index, Ints, Mask
 
-# From here, flint's gcd and product repay the cost of converting Python's ints.
-BIG = 1000
-_BATCH = 64
+_SAMPLE = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,10 +107,25 @@ class Rationals:
     def lowest_terms(self) -> "Rationals":
         if self.reduced:
             return self
-        if self.shared and (below := int(self.denominators[0])).bit_length() > BIG:
-            return _cancel_in_batches(self.numerators.tolist(), fmpz(below))
+        if ints.bits(self.denominators) > BIG:
+            reduced = cancel_all((fmpz(p), fmpz(q)) for p, q in self.pairs())
+            parts = np.array([(int(p), int(q)) for p, q in reduced], dtype=object)
+            return Rationals(parts[:, 0], parts[:, 1], reduced=True)
         common = np.gcd(self.numerators, self.denominators)
         return Rationals(self.numerators // common, self.denominators // common, reduced=True)
+
+    def distinct(self) -> tuple["Rationals", list[int] | None]:
+        """The entries without repeats, and where each went; or, if repeats are rare, "
+        "all and None."""
+        if len(self) < 4 * _SAMPLE:
+            return self, None
+        sample = self.take(np.arange(_SAMPLE) * (len(self) // _SAMPLE))
+        if len(set(sample.pairs())) > 0.9 * _SAMPLE:
+            return self, None
+        keys: list[Any] = self.numerators.tolist() if self.shared else self.pairs()
+        last = dict(zip(keys, range(len(keys)), strict=True))
+        places = dict(zip(last, range(len(last)), strict=True))
+        return self.take(np.array(list(last.values()))), list(map(places.__getitem__, keys))
 
     def pairs(self) -> list[tuple[int, int]]:
         below = self.denominators.tolist() * (len(self) if self.shared else 1)
@@ -123,26 +137,3 @@ def _quotient(above: int, below: int) -> float:
         return above / below
     except OverflowError:
         return math.inf if above > 0 else -math.inf
-
-
-def cancel(above: fmpz, below: fmpz, suspects: fmpz) -> tuple[fmpz, fmpz]:
-    """Lowest terms, given that each common prime divides `suspects`; quick if that is small."""
-    while (common := above.gcd(suspects).gcd(below)) != 1:
-        above, below, suspects = above // common, below // common, common * common
-    return above, below
-
-
-def _cancel_in_batches(numerators: list[int], below: fmpz) -> Rationals:
-    """A product modulo `below` costs a fraction of a gcd, and one gcd then serves a batch."""
-    tops, bottoms = [], []
-    for start in range(0, len(numerators), _BATCH):
-        batch = [fmpz(above) for above in numerators[start : start + _BATCH]]
-        product = fmpz(1)
-        for above in filter(None, batch):
-            product = product * above % below
-        suspects = product.gcd(below)
-        for above in batch:
-            top, bottom = cancel(above, below, suspects) if above else (0, 1)
-            tops.append(int(top))
-            bottoms.append(int(bottom))
-    return Rationals(np.array(tops, dtype=object), np.array(bottoms, dtype=object), reduced=True)

@@ -1,5 +1,6 @@
 """Sparse rational matrices, stored by rows as integer weights over a row total."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,9 @@ from flint import fmpq
 from symmdp.algebra import integers as ints
 from symmdp.algebra.integers import Floats, Index, Ints, Mask
 from symmdp.algebra.rationals import Rationals
+
+# With more rows, scipy's product repays its overhead.
+_FEW_ROWS = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,9 @@ class Rows:
     columns: Index
     weights: Ints
     totals: Ints
+
+    def __reduce__(self) -> tuple[type, tuple[Ints, ...]]:
+        return Rows, (self.offsets, self.columns, self.weights, self.totals)
 
     def __len__(self) -> int:
         return len(self.totals)
@@ -93,7 +100,21 @@ class Rows:
 
     def estimate(self, x: Floats) -> Floats:
         """The product with x, in floats."""
-        return np.add.reduceat(self.floats * x[self.columns], self.offsets[:-1])
+        return self._estimate(x)
+
+    @cached_property
+    def _estimate(self) -> Callable[[Floats], Floats]:
+        return self.multiplier(self.floats)
+
+    def multiplier(self, entries: Ints) -> Callable[[Ints], Ints]:
+        """The product with a vector, for these entries in place of the weights. int64 wraps."""
+        columns, starts = self.columns, self.offsets[:-1]
+        if entries.dtype.hasobject or len(self) <= _FEW_ROWS:
+            return lambda x: np.add.reduceat(entries * x[columns], starts)
+        from scipy.sparse import csr_array
+
+        matrix = csr_array((entries, columns, self.offsets), (len(self), columns.max() + 1))
+        return lambda x: np.asarray(matrix @ x[: matrix.shape[1]])
 
     def any(self, of_entries: Mask) -> Mask:
         """The rows in which some entry is marked."""

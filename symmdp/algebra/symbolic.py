@@ -5,6 +5,7 @@ the solve. For `==` to hold, the arguments must be in sympy's own order.
 """
 
 from functools import cache
+from itertools import repeat
 from typing import Any
 
 from flint import fmpq, fmpz_poly
@@ -13,6 +14,7 @@ from sympy import Add, Expr, Integer, Mul, Pow, Rational, S, Symbol
 from symmdp.algebra.functions import RationalFunction
 from symmdp.algebra.rationals import Rationals
 from symmdp.numbers.extended import Infinite, Undefined
+from symmdp.runtime import collector_paused
 
 gamma = Symbol("gamma")
 
@@ -28,7 +30,16 @@ def to_sympy(value: fmpq | RationalFunction | Infinite | Undefined) -> Expr:
 
 
 def all_to_sympy(vector: Rationals) -> list[Expr]:
-    return [Rational.from_coprime_ints(p, q) for p, q in vector.lowest_terms().pairs()]
+    with collector_paused():
+        distinct, places = vector.distinct()
+        distinct = distinct.lowest_terms()
+        below = (
+            repeat(int(distinct.denominators[0]))
+            if distinct.shared
+            else distinct.denominators.tolist()
+        )
+        numbers = list(map(Rational.from_coprime_ints, distinct.numerators.tolist(), below))
+        return numbers if places is None else list(map(numbers.__getitem__, places))
 
 
 @cache

@@ -1,6 +1,6 @@
 """Answers by name. They hold exact values, and turn them into sympy objects when read."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -28,21 +28,42 @@ class Converted:
 
     def __init__(self, exact: Vector) -> None:
         self.exact = exact
+        self._formulas: dict[int, Expr] = {}
 
     @cached_property
-    def read(self) -> Callable[[int], "Expr"]:
+    def numbers(self) -> "list[Expr] | None":
         from symmdp.algebra.symbolic import all_to_sympy, to_sympy
 
-        exact = self.exact
-        if not isinstance(exact, Totals):
-            return lambda i: to_sympy(exact[i])
-        numbers = all_to_sympy(exact.finite)
-        for i in np.flatnonzero(exact.kinds).tolist():
-            numbers[i] = to_sympy(exact[i])
-        return numbers.__getitem__
+        if not isinstance(self.exact, Totals):
+            return None
+        numbers = all_to_sympy(self.exact.finite)
+        for i in np.flatnonzero(self.exact.kinds).tolist():
+            numbers[i] = to_sympy(self.exact[i])
+        return numbers
 
-    def __getstate__(self) -> dict[str, Vector]:
-        return {"exact": self.exact}
+    def read(self, i: int) -> "Expr":
+        if self.numbers is not None:
+            return self.numbers[i]
+        if i not in self._formulas:
+            from symmdp.algebra.symbolic import to_sympy
+
+            self._formulas[i] = to_sympy(self.exact[i])
+        return self._formulas[i]
+
+
+class _AllValues(ValuesView["Expr"]):
+    _mapping: "Values"
+
+    def __iter__(self) -> Iterator["Expr"]:
+        vector = self._mapping._vector
+        return iter(vector.numbers or map(vector.read, range(len(self))))
+
+
+class _AllItems(ItemsView[State, "Expr"]):
+    _mapping: "Values"
+
+    def __iter__(self) -> Iterator[tuple[State, "Expr"]]:
+        return zip(self._mapping, self._mapping.values(), strict=True)
 
 
 class WhyUndefined(NamedTuple):
@@ -81,6 +102,12 @@ class Values(_ByState["Expr"]):
 
     def __len__(self) -> int:
         return len(self._index)
+
+    def values(self) -> ValuesView["Expr"]:
+        return _AllValues(self)
+
+    def items(self) -> ItemsView[State, "Expr"]:
+        return _AllItems(self)
 
     def __contains__(self, state: object) -> bool:
         return state in self._index

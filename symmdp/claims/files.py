@@ -14,10 +14,11 @@ from symmdp.claims.report import Claim, Report
 from symmdp.errors import SymmdpError, located
 from symmdp.formats import markdown
 from symmdp.formats.documents import MODEL_KEYS, holds_model, read_document, read_model
-from symmdp.formats.files import TREES, Source, collector_paused, find, load, read_tree, shown
+from symmdp.formats.files import TREES, Source, find, load, read_tree, shown
 from symmdp.formats.source import read_text
 from symmdp.model.description import require_keys, sequence
 from symmdp.model.models import Model
+from symmdp.runtime import collector_paused
 
 
 def verify(source: Source) -> Report:

@@ -1,9 +1,6 @@
 """Finding a file or a bundled example, and loading the model in it."""
 
-import gc
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,6 +11,7 @@ from symmdp.formats.drn.reading import read_drn
 from symmdp.formats.source import read_text
 from symmdp.formats.trees import read_json, read_yaml
 from symmdp.model.models import Model
+from symmdp.runtime import collector_paused, progress
 
 Source: TypeAlias = str | os.PathLike[str]
 TREES = (".yaml", ".yml", ".json", "")
@@ -67,6 +65,7 @@ def load(
     """
     path = find(source)
     suffix = path.suffix.lower()
+    progress.at("reading the model")
     with located(file=shown(path)), collector_paused():
         if suffix == ".drn":
             return read_drn(read_text(path), reward, until, reach, objective)
@@ -85,15 +84,3 @@ def load(
         if "claims" in document and not holds_model(document):
             raise SymmdpError("This file holds only claims. Verify it, or name a model's own file.")
         return read_model(document)
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Reading makes millions of objects and no cycles. Scanning them would double its time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()

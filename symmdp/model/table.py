@@ -6,10 +6,13 @@ and a terminal state's one choice is a free self-loop, so no algorithm treats it
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symmdp.algebra import integers as ints
+from symmdp.algebra.graphs import SMALL
 from symmdp.algebra.integers import Floats, Index, Mask
 from symmdp.algebra.rationals import Rationals
 from symmdp.algebra.sparse import Rows
@@ -57,9 +60,17 @@ class Table:
 
     def best(self, scores: Floats | Mask) -> Index:
         """Each state's first choice of highest score."""
-        top = np.maximum.reduceat(scores, self.offsets[:-1])
-        candidates = np.flatnonzero(~(scores < top[self.owners]))
-        return candidates[np.searchsorted(candidates, self.offsets[:-1])]
+        candidates = np.flatnonzero(~(scores < self.greatest(scores)[self.owners]))
+        return candidates[ints.offsets_of(np.bincount(self.owners[candidates]))[:-1]]
+
+    def greatest(self, scores: NDArray[Any]) -> NDArray[Any]:
+        """Each state's highest score."""
+        if len(scores) <= SMALL:
+            return np.maximum.reduceat(scores, self.offsets[:-1])
+        # reduceat spends 10 ns on each segment, and this a tenth of that on each score.
+        top = scores[self.offsets[:-1]]
+        np.maximum.at(top, self.owners, scores)
+        return top
 
     def negated(self) -> "Table":
         return replace(self, payments=-self.payments, rewards=-self.rewards)

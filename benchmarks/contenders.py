@@ -1,0 +1,129 @@
+"""One timed run of one tool on one file. `run.py` starts each in a process of its own.
+
+Each contender loads a file, and returns a function that solves it and one that turns that
+answer into text. Only the first two steps are timed.
+"""
+
+import hashlib
+import json
+import re
+import resource
+import signal
+import sys
+from pathlib import Path
+from time import perf_counter
+
+from flint import fmpq
+
+# A run is repeated, on a freshly loaded model, until it has had this many seconds or turns.
+PATIENCE, TURNS = 0.6, 5
+
+
+def symmdp_run(task):
+    import scipy.sparse.csgraph
+    import scipy.sparse.linalg  # noqa: F401
+
+    import symmdp as sm
+
+    assert sm.gamma.is_Symbol  # importing is start-up, and is timed on its own
+
+    def solve(model):
+        return list(sm.values(model, task["gamma"]).values())
+
+    def text(value):
+        return str(fmpq(value.p, value.q)) if value.is_Rational else str(value)
+
+    return lambda: sm.load(task["file"], **task["options"]), solve, lambda found: map(text, found)
+
+
+def storm_run(task):
+    import stormpy as storm
+
+    storm.developer.set_log_level(storm.developer.LogLevel.ERR)
+    kinds, environment = storm.environments, storm.environments.exact()
+    solver, method = environment.solver(), task["method"]
+    if method in ("eigen", "elimination"):
+        solver.set_linear_equation_solver_type(getattr(kinds.EquationSolverType, method.upper()))
+    elif method == "pi":
+        solver.min_max().method = kinds.MinMaxMethod.POLICY_ITERATION
+    elif method == "search" and task["decisions"]:
+        solver.min_max().method = kinds.MinMaxMethod.RATIONAL_SEARCH
+    elif method == "search":
+        solver.set_linear_equation_solver_type(kinds.EquationSolverType.NATIVE)
+        solver.native().method = kinds.NativeLinearEquationSolverMethod.RATIONAL_SEARCH
+    number = storm.RationalFunction if task["gamma"] == "gamma" else storm.Rational
+    formula = storm.parse_property(task["formula"])
+    return (
+        lambda: storm.build_model_from_drn[number](task["storm file"]),
+        lambda model: storm.model_checking(model, formula, environment=environment),
+        lambda found: (str(found.get_value(s)) for s in range(task["states"])),
+    )
+
+
+def sympy_run(task):
+    import sympy
+    from sympy.polys.matrices import DomainMatrix
+
+    import symmdp as sm
+
+    def load():
+        model = sm.load(task["file"])
+        matrix = sympy.eye(task["states"]) - sm.gamma * sm.transition_matrix(model)
+        both = DomainMatrix.from_Matrix(matrix.row_join(sm.reward_vector(model)))
+        both = both.convert_to(sympy.QQ[sm.gamma]).clear_denoms(convert=False)[1]
+        return both[:, :-1], both[:, -1:]
+
+    def text(found):
+        above, below = found
+        return (f"({x})/({below})" for x in above.to_Matrix())
+
+    return load, lambda system: system[0].solve_den(system[1]), text
+
+
+def digest(texts, task):
+    """A fingerprint of the answer, with formulas first put in lowest terms."""
+    from symmdp.claims.verdicts import read_printed
+
+    sha = hashlib.sha256()
+    for s, text in enumerate(texts):
+        # Storm gives a goal state probability 1, and we the reward that is left: 0.
+        if s not in task["ignored"]:
+            canonical = read_printed(text, None) if task["gamma"] == "gamma" else text
+            sha.update(f"{canonical};".encode())
+    return sha.hexdigest()
+
+
+def peak_megabytes():
+    # On Linux, getrusage would count the parent's peak too.
+    if (status := Path("/proc/self/status")).exists():
+        return int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) / 2**10
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
+def main():
+    sys.set_int_max_str_digits(0)
+    task = json.load(sys.stdin)
+    task["ignored"] = set(task["ignored"])
+    load, solve, text = globals()[f"{task['tool']}_run"](task)
+    runs = []
+    while len(runs) < TURNS and sum(solving for _, solving in runs) < PATIENCE:
+        model = found = None
+        start = perf_counter()
+        model = load()
+        loaded = perf_counter()
+        # The alarm's default action ends the process, even inside C++.
+        signal.setitimer(signal.ITIMER_REAL, task["limit"])
+        found = solve(model)
+        runs.append((loaded - start, perf_counter() - loaded))
+        signal.setitimer(signal.ITIMER_REAL, 0)
+    result = {
+        "solve": min(solving for _, solving in runs),
+        "total": min(map(sum, runs)),
+        "memory": peak_megabytes(),
+        "digest": digest(text(found), task),
+    }
+    print("\n" + json.dumps(result))
+
+
+if __name__ == "__main__":
+    main()
