@@ -4,8 +4,6 @@ from typing import TypeAlias
 
 from flint import fmpq, fmpz_poly
 
-from symmdp import limits
-
 _Operand: TypeAlias = "RationalFunction | fmpq"
 
 
@@ -51,11 +49,11 @@ class RationalFunction:
 
     def __add__(self, other: _Operand) -> "RationalFunction":
         p, q = _parts(other)
-        return _bounded(self.numerator * q + p * self.denominator, self.denominator * q)
+        return RationalFunction(self.numerator * q + p * self.denominator, self.denominator * q)
 
     def __mul__(self, other: _Operand) -> "RationalFunction":
         p, q = _parts(other)
-        return _bounded(self.numerator * p, self.denominator * q)
+        return RationalFunction(self.numerator * p, self.denominator * q)
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -73,7 +71,6 @@ class RationalFunction:
 
     def __pow__(self, exponent: int) -> "RationalFunction":
         size = abs(exponent)
-        _require_size(self.degree() * size, self.height_bits() * size)
         p, q = self.numerator**size, self.denominator**size
         return RationalFunction(p, q) if exponent >= 0 else RationalFunction(q, p)
 
@@ -107,15 +104,3 @@ def _parts(value: _Operand) -> tuple[fmpz_poly, fmpz_poly]:
     if isinstance(value, RationalFunction):
         return value.numerator, value.denominator
     return fmpz_poly([value.p]), fmpz_poly([value.q])
-
-
-def _bounded(numerator: fmpz_poly, denominator: fmpz_poly) -> RationalFunction:
-    """Arithmetic serves users' formulas, so it stops at their limits."""
-    result = RationalFunction(numerator, denominator)
-    _require_size(result.degree(), result.height_bits())
-    return result
-
-
-def _require_size(degree: int, bits: int) -> None:
-    limits.DEGREE.check(degree)
-    limits.FORMULA_DIGITS.check(degree * bits * 3 // 10)

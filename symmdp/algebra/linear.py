@@ -43,7 +43,7 @@ def _solve_in_parts(system: Rows, b: Rationals, labels: Index) -> Rationals:
     size, sizes = len(system), np.bincount(labels)
     substitution = Substitution(*untangle(system, b, labels))
     substitution.solve_layers()
-    left = np.count_nonzero(~substitution.solved & (sizes[labels] <= DENSE))
+    left = np.count_nonzero(~substitution.solved)
     if left > max(200, size // 8) and (b := b.sharing(_SHORT_ANSWER)).shared:
         x = lift(system, b.numerators, _SHORT_ANSWER)
         if x is not None:
@@ -67,7 +67,8 @@ def _lift_within_memory(system: Rows, b: Ints) -> Rationals | None:
     if (estimate := len(system) * bits) <= memory():
         return lift(system, b)
     if (x := lift(system, b, _SHORT_ANSWER // 2)) is None:
-        what = f"The exact values of {len(system):,} connected states, of up to {bits * 0.3:,.0f} digits each,"
+        digits = f"up to {bits * 0.3:,.0f} digits each"
+        what = f"The exact values of {len(system):,} connected states, with {digits},"
         raise too_large(what, estimate, USE_FLOATS)
     return x
 

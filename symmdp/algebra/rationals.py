@@ -51,6 +51,10 @@ class Rationals:
             np.where(keep, self.numerators, 0), below, self.reduced and not self.shared
         )
 
+    def height(self) -> int:
+        """The bits in the longest denominator."""
+        return int(self.denominators.max(initial=1)).bit_length()
+
     def is_zero(self) -> bool:
         return not np.count_nonzero(self.numerators)
 
@@ -107,7 +111,7 @@ class Rationals:
     def lowest_terms(self) -> "Rationals":
         if self.reduced:
             return self
-        if ints.bits(self.denominators) > BIG:
+        if self.height() > BIG:
             reduced = cancel_all((fmpz(p), fmpz(q)) for p, q in self.pairs())
             parts = np.array([(int(p), int(q)) for p, q in reduced], dtype=object)
             return Rationals(parts[:, 0], parts[:, 1], reduced=True)

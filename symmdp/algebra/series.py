@@ -18,6 +18,7 @@ from symmdp.algebra.functions import RationalFunction
 from symmdp.algebra.integers import Index, Ints
 from symmdp.algebra.rationals import Rationals
 from symmdp.algebra.sparse import Rows
+from symmdp.runtime import memory, progress, too_large
 
 # Up to this size the characteristic polynomial is quicker than guessing.
 DENSE = 20
@@ -25,7 +26,7 @@ _ATTEMPTS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class RationalFunctions:
+class CommonDenominator:
     """A vector over one denominator. Column i of `numerators` holds entry i's coefficients."""
 
     numerators: Ints
@@ -38,11 +39,11 @@ class RationalFunctions:
         return RationalFunction(fmpz_poly(self.numerators[:, i].tolist()), self.denominator)
 
 
-def sum_series(matrix: Rows, r: Rationals) -> RationalFunctions:
+def sum_series(matrix: Rows, r: Rationals) -> CommonDenominator:
     r = r.lowest_terms().sharing()
     for q in _denominators(matrix, r.numerators):
         if (numerators := _numerators(matrix, r.numerators, q)) is not None:
-            return RationalFunctions(numerators, fmpz_poly(q) * int(r.denominators[0]))
+            return CommonDenominator(numerators, fmpz_poly(q) * int(r.denominators[0]))
     raise ArithmeticError("an exact closed form failed its check")
 
 
@@ -50,6 +51,7 @@ def _numerators(matrix: Rows, r: Ints, q: list[int]) -> Ints | None:
     """The coefficients of N, a row for each power; None unless N = q·r + γPN."""
     rows = [ints.times(r, ints.scalar(q[0]))]
     for coefficient in q[1:]:
+        progress.at("finding the numerators", len(rows), f"of {len(q):,} terms")
         weighed = matrix.weigh(rows[-1])
         onward = weighed // matrix.totals
         if (onward * matrix.totals != weighed).any():
@@ -93,25 +95,59 @@ def _primes(matrix: Rows) -> Iterator[int]:
             yield candidate
 
 
+def degree_at_most(matrix: Rows, r: Rationals, most: int) -> bool:
+    """Whether the common denominator is likely to be of low degree."""
+    projection = _projection(len(matrix), np.random.default_rng(0))
+    degrees = _degrees(matrix, r.sharing().numerators, next(_primes(matrix)), projection)
+    return all(degree <= most for degree in degrees)
+
+
+def _projection(size: int, rng: np.random.Generator) -> Index:
+    return rng.integers(1, 2**32 // size, size)
+
+
+def _degrees(matrix: Rows, r: Ints, prime: int, projection: Index) -> Iterator[int]:
+    """Rising lower bounds on the degree, which is often far below the size. The last is it."""
+    terms = _projected_powers(matrix, r, [prime], projection)
+    seen: list[int] = []
+    while True:
+        wanted = min(len(seen) * 5 // 4 + 56, 2 * len(matrix) + 8)
+        seen += [int(term[0]) for term in islice(terms, wanted - len(seen))]
+        yield (degree := len(_recurrence(seen, prime)) - 1)
+        if 2 * degree + 8 <= len(seen):
+            return
+
+
+def _require_memory(matrix: Rows, degree: int) -> None:
+    """Each state has a coefficient for each power, and each coefficient bits for each power."""
+    size = len(matrix)
+
+    def estimate(degree: int) -> float:
+        return size * degree * (50 + degree * ints.bits(matrix.totals) / 7.5)
+
+    if estimate(degree) > memory():
+        raise too_large(
+            f"V(γ) for {size:,} states has degree {degree:,} or more, which is already too large. "
+            f"At the usual degree, {size:,}, it",
+            estimate(size),
+            "Ask for the values at one γ, or for V(γ) of a smaller model.",
+        )
+
+
 def _guess(
     matrix: Rows, r: Ints, primes: Iterator[int], rng: np.random.Generator
 ) -> list[int] | None:
-    projection = rng.integers(1, 2**32 // len(matrix), len(matrix))
-    # One prime finds the degree, which is often far below the size.
-    scout = next(primes)
-    terms = _projected_powers(matrix, r, [scout], projection)
-    seen: list[int] = []
-    while True:
-        wanted = min(2 * len(seen) + 32, 2 * len(matrix) + 8)
-        seen += [int(term[0]) for term in islice(terms, wanted - len(seen))]
-        if 2 * (degree := len(_recurrence(seen, scout)) - 1) + 8 <= len(seen):
-            break
+    projection = _projection(len(matrix), rng)
+    for degree in _degrees(matrix, r, next(primes), projection):
+        progress.at("finding the degree of V(γ)", degree, "or more")
+        _require_memory(matrix, degree)
 
     # P has no eigenvalue outside the unit disc, so no |qₖ| exceeds 2^degree · q(0).
     scale, modulus, chosen = _scale(matrix, degree), 1, []
     while modulus.bit_length() <= scale.bit_length() + degree + 1:
         chosen.append(next(primes))
         modulus *= chosen[-1]
+    progress.at(f"finding a denominator of degree {degree:,}")
     terms = _projected_powers(matrix, r, chosen, projection)
     sequences = np.array(list(islice(terms, 2 * degree + 2))).T.tolist()
     residues = [_recurrence(*pair) for pair in zip(sequences, chosen, strict=True)]

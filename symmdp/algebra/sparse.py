@@ -89,11 +89,13 @@ class Rows:
         """The product with x, before each row is divided by its total."""
         return ints.sums(ints.times(self.weights, x[self.columns]), self.offsets)
 
-    def mean(self, of_entries: Rationals) -> Rationals:
-        """Each row's weighted mean of numbers given entry by entry."""
+    def weighted(self, of_entries: Rationals) -> Rationals:
+        """Each row's weighted sum of numbers given entry by entry."""
         above, below = of_entries.aligned(self.offsets)
-        weighted = ints.sums(ints.times(self.weights, above), self.offsets)
-        return Rationals(weighted, ints.times(below, self.totals))
+        return Rationals(ints.sums(ints.times(self.weights, above), self.offsets), below)
+
+    def mean(self, of_entries: Rationals) -> Rationals:
+        return self.weighted(of_entries).over(self.totals)
 
     def __matmul__(self, x: Rationals) -> Rationals:
         return self.mean(x.take(self.columns))

@@ -48,18 +48,18 @@ class Substitution:
                 return
             narrow += len(layer) < max(_WIDE, len(system) * _SHARE)
             part = system.take(layer)
-            known = Rationals(self._above[part.columns], self._below[part.columns])
-            x = self._b.take(layer).over(part.totals)
+            used, places = np.unique(part.columns, return_inverse=True)
+            known, x = Rationals(self._above[used], self._below[used]), self._b.take(layer)
             if not known.is_zero():
-                x += part.mean(known.sharing(ints.bits(known.denominators) + ints.WORD))
-            x = x.lowest_terms()
+                x += part.weighted(known.sharing(known.height() + ints.WORD).take(places))
+            x = x.over(part.totals).lowest_terms()
             progress.at("solving layer by layer", int(self.solved.sum()), "states")
             self._above[layer], self._below[layer], self.solved[layer] = (
                 x.numerators,
                 x.denominators,
                 True,
             )
-            if ints.bits(x.denominators) > BIG:
+            if x.height() > BIG:
                 return
             blocked = ~self.solved[columns]
             rows, columns = rows[blocked], columns[blocked]

@@ -4,9 +4,10 @@ Expressions are built from ready-made arguments: sympy's constructors would cost
 the solve. For `==` to hold, the arguments must be in sympy's own order.
 """
 
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from itertools import repeat
-from typing import Any
+from math import gcd
 
 from flint import fmpq, fmpz_poly
 from sympy import Add, Expr, Integer, Mul, Pow, Rational, S, Symbol
@@ -48,31 +49,42 @@ def _power(k: int) -> Expr:
 
 
 def _quotient(numerator: fmpz_poly, denominator: fmpz_poly) -> Expr:
+    coefficients = list(map(int, numerator.coeffs()))
     if denominator.degree() == 0:
-        return _polynomial(numerator, int(denominator[0]))
-    above, below = _polynomial(numerator, 1), _polynomial(denominator, 1)
-    if not below.is_Add:
-        return above / below
-    factors = [*Mul.make_args(above), Pow(below, S.NegativeOne, evaluate=False)]
-    if above.is_Add:
-        factors.reverse()
+        return _polynomial(coefficients, int(denominator[0]))
+    above, inverse = _polynomial(coefficients, 1), _inverse(tuple(map(int, denominator.coeffs())))
+    if not (inverse.is_Pow and inverse.base.is_Add):
+        return above * inverse
+    factors = [inverse, above] if above.is_Add else [*Mul.make_args(above), inverse]
     return Mul._from_args([factor for factor in factors if factor is not S.One], True)
 
 
-def _polynomial(polynomial: fmpz_poly, divisor: int) -> Expr:
-    keyed: list[tuple[tuple[Any, ...], Expr]] = []
-    for k, c in enumerate(polynomial.coeffs()):
-        if not c:
+@lru_cache(maxsize=16)
+def _inverse(coefficients: tuple[int, ...]) -> Expr:
+    """Most states of a model share a few denominators."""
+    below = _polynomial(coefficients, 1)
+    return Pow(below, S.NegativeOne, evaluate=not below.is_Add)
+
+
+def _polynomial(coefficients: Sequence[int], divisor: int) -> Expr:
+    """sympy's order is the constant, bare powers, and then the rest by their coefficients."""
+    keyed = []
+    for k, p in enumerate(coefficients):
+        if not p:
             continue
-        number = Integer(int(c)) if divisor == 1 else to_sympy(fmpq(c, divisor))
+        common = gcd(p, divisor)
+        p, q = p // common, divisor // common
+        number = Rational.from_coprime_ints(p, q)
         if k == 0:
-            keyed.append(((0,), number))
+            keyed.append((0, p, q, k, number))
         elif number is S.One:
-            keyed.append(((1, k), _power(k)))
+            keyed.append((1, p, q, k, _power(k)))
         else:
-            key = (2, _RANK[type(number)], number.p, number.q, k)
-            keyed.append((key, Mul._from_args((number, _power(k)), True)))
-    return Add._from_args([term for _, term in sorted(keyed)], True)
+            term = Expr.__new__(Mul, number, _power(k))
+            term.is_commutative = True
+            keyed.append((_RANK[type(number)], p, q, k, term))
+    keyed.sort()
+    return Add._from_args([entry[-1] for entry in keyed], True)
 
 
-_RANK = {type(S.Half): 0, type(S.NegativeOne): 1, Integer: 2, Rational: 3}
+_RANK = {type(S.Half): 2, type(S.NegativeOne): 3, Integer: 4, Rational: 5}

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from flint import fmpq, fmpz_poly
+from flint import fmpq
 
 from symmdp.algebra.functions import RationalFunction
 from symmdp.algebra.integers import Index
 from symmdp.algebra.linear import solve
-from symmdp.algebra.series import RationalFunctions, sum_series
+from symmdp.algebra.pieces import ClosedForms
 from symmdp.analysis.totals import UNDEFINED, Totals, total_rewards
 from symmdp.model.table import Table
 from symmdp.numbers.extended import Infinite, Undefined
@@ -19,10 +19,10 @@ Exact: TypeAlias = fmpq | RationalFunction | Infinite | Undefined
 _SUCCESSORS = "a successor's value is undefined, or successors mix +oo and -oo"
 
 
-def evaluate(process: Table, gamma: fmpq | None) -> Totals | RationalFunctions:
+def evaluate(process: Table, gamma: fmpq | None) -> Totals | ClosedForms:
     """The solution of v = r + γPv that is the expected return."""
     if gamma is None:
-        return sum_series(process.moves, process.rewards)
+        return ClosedForms(process.moves, process.rewards)
     if gamma == 1:
         return total_rewards(process)
     return Totals.of(solve(process.moves.scaled(gamma), process.rewards))
@@ -38,21 +38,19 @@ class SymbolicLookahead:
     """q as functions of γ, each worked out when it is read."""
 
     table: Table
-    v: RationalFunctions
+    v: ClosedForms
 
     def __getitem__(self, choice: int) -> RationalFunction:
-        moves, r = self.table.moves, self.table.rewards[choice]
-        span = moves.span(choice)
-        weighed = self.v.numerators[:, moves.columns[span]] @ moves.weights[span].astype(object)
-        below = self.v.denominator * int(moves.totals[choice])
-        return RationalFunction(below * r.p + fmpz_poly([0, *weighed]) * r.q, below * r.q)
+        moves = self.table.moves
+        terms = [self.v[moves.columns[k]] * moves.entry(choice, k) for k in moves.span(choice)]
+        return RationalFunction.variable() * sum(terms[1:], terms[0]) + self.table.rewards[choice]
 
 
 def look_ahead(
-    table: Table, gamma: fmpq | None, v: Totals | RationalFunctions
+    table: Table, gamma: fmpq | None, v: Totals | ClosedForms
 ) -> Totals | SymbolicLookahead:
     """q = r + γPv for each choice."""
-    if isinstance(v, RationalFunctions):
+    if isinstance(v, ClosedForms):
         return SymbolicLookahead(table, v)
     assert gamma is not None
     kinds = successor_kinds(table, v)

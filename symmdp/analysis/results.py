@@ -8,19 +8,20 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from symmdp.algebra.series import RationalFunctions
+from symmdp.algebra.pieces import ClosedForms
 from symmdp.analysis.evaluation import SymbolicLookahead
 from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import Totals
 from symmdp.model.draft import Action, State
 from symmdp.model.models import Model
 from symmdp.numbers.text import brief
+from symmdp.runtime import collector_paused
 
 if TYPE_CHECKING:
     from sympy import Expr
 
 T = TypeVar("T")
-Vector = Totals | RationalFunctions | SymbolicLookahead
+Vector = Totals | ClosedForms | SymbolicLookahead
 
 
 class Converted:
@@ -56,7 +57,8 @@ class _AllValues(ValuesView["Expr"]):
 
     def __iter__(self) -> Iterator["Expr"]:
         vector = self._mapping._vector
-        return iter(vector.numbers or map(vector.read, range(len(self))))
+        with collector_paused():
+            return iter(vector.numbers or list(map(vector.read, range(len(self)))))
 
 
 class _AllItems(ItemsView[State, "Expr"]):

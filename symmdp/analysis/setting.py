@@ -4,7 +4,7 @@ from functools import cached_property
 
 from flint import fmpq
 
-from symmdp.algebra.series import RationalFunctions
+from symmdp.algebra.pieces import ClosedForms
 from symmdp.algebra.sparse import Rows
 from symmdp.analysis.evaluation import SymbolicLookahead, evaluate, look_ahead
 from symmdp.analysis.optimum import Optimum, optimum
@@ -53,7 +53,7 @@ class Setting:
         return self.model.table.follow(self.policy) if self.decisions else self.model.table
 
     @cached_property
-    def v(self) -> Totals | RationalFunctions:
+    def v(self) -> Totals | ClosedForms:
         return self.optimum.values if self.optimal else evaluate(self.process, self.gamma)
 
     @cached_property

@@ -1,6 +1,6 @@
 """Formulas as users type them, worked out exactly by a parser of our own.
 
-A name's value may be any number type with + − × ÷, whole powers and `height_bits`.
+A name's value may be any number type with + − × ÷, whole powers, `degree` and `height_bits`.
 """
 
 import re
@@ -39,8 +39,12 @@ def evaluate(text: str, names: Mapping[str, Any]) -> Any:
     return value
 
 
-def _digits(value: Any) -> int:
-    return int(value.height_bits()) * 3 // 10
+def _require_size(value: Any, power: int = 1) -> None:
+    digits = int(value.height_bits()) * power * 3 // 10
+    degree = 0 if isinstance(value, fmpq) else value.degree() * power
+    limits.DIGITS.check(digits)
+    limits.DEGREE.check(degree)
+    limits.FORMULA_DIGITS.check(degree * digits)
 
 
 class _Parser:
@@ -70,7 +74,7 @@ class _Parser:
         value = self.product()
         while self.next in ("+", "-"):
             value = value + self.product() if self.take() == "+" else value - self.product()
-            limits.DIGITS.check(_digits(value))
+            _require_size(value)
         return value
 
     def product(self) -> Any:
@@ -83,7 +87,7 @@ class _Parser:
             elif divided:
                 self.fail("a/bc is ambiguous. Add brackets.")
             value = value / self.signed() if divided else value * self.signed()
-            limits.DIGITS.check(_digits(value))
+            _require_size(value)
 
     def signed(self) -> Any:
         self.depth += 1
@@ -105,7 +109,7 @@ class _Parser:
             self.fail("a power must be a whole number.")
         size = abs(int(exponent.p))
         limits.EXPONENT.check(size)
-        limits.DIGITS.check(_digits(base) * size)
+        _require_size(base, size)
         return base ** int(exponent.p)
 
     def atom(self) -> Any:
