@@ -5,6 +5,7 @@ answer into text. Only the first two steps are timed.
 """
 
 import hashlib
+import importlib
 import json
 import re
 import resource
@@ -19,13 +20,16 @@ from flint import fmpq
 PATIENCE, TURNS = 0.6, 5
 
 
-def symmdp_run(task):
-    import scipy.sparse.csgraph
-    import scipy.sparse.linalg  # noqa: F401
+def warm_up():
+    """Importing is start-up, and is timed on its own."""
+    for module in ("scipy.sparse.csgraph", "scipy.sparse.linalg", "symmdp.algebra.symbolic"):
+        importlib.import_module(module)
 
+
+def symmdp_run(task):
     import symmdp as sm
 
-    assert sm.gamma.is_Symbol  # importing is start-up, and is timed on its own
+    warm_up()
 
     def solve(model):
         return list(sm.values(model, task["gamma"]).values())

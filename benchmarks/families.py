@@ -93,6 +93,23 @@ def floats(s, n, rng, a):
     return Fraction(rng.randrange(10**17), 10**17), weights
 
 
+def rings(s, n, rng, a):
+    """Unconnected twelve-state components."""
+    first = s - s % 12
+    return spread(rng, [min(n, first + k) for k in ((s + 1) % 12, rng.randrange(12))])
+
+
+def leaky(s, n, rng, a):
+    """Like random, but each step ends the episode with probability about 10⁻⁴⁰."""
+    reward, weights = sparse(s, n, rng, a)
+    return reward, [(n, 1), *((t, w * 10**39) for t, w in weights)]
+
+
+def wide(s, n, rng, a):
+    """Like random, with probabilities of 100 bits."""
+    return rng.randrange(10), [(t, rng.getrandbits(100)) for t in rng.sample(range(n), 3)]
+
+
 # Each family, with its number of actions.
 FAMILIES = {
     "grid": (grid, 4),
@@ -108,14 +125,17 @@ FAMILIES = {
     "simple": (band, 3),
     "fractional": (fractional, 4),
     "floats": (floats, 3),
+    "rings": (rings, 3),
+    "leaky": (leaky, 3),
+    "wide": (wide, 3),
 }
 
 
-def build(family, n, decisions, gamma, seed=0):
-    """An MDP, or a reward process: the grid's uniform policy, or any other's first action."""
+def describe(family, n, decisions, gamma, seed=0):
+    """The rows of an MDP. Episodes end in state n."""
     rng, (move, count) = random.Random(seed), FAMILIES[family]
     count = count if decisions or family == "grid" else 1
-    rows, ends = {}, False
+    rows = {}
     for s in range(n):
         rows[s] = {}
         for a in range(count):
@@ -132,6 +152,13 @@ def build(family, n, decisions, gamma, seed=0):
                     - gamma * sum(p * Fraction(t % 7, 7) for t, p in to.items())
                 )
                 reward -= Fraction(a, 1000) * reward
-            rows[s][a], ends = {"reward": reward, "to": to}, ends or n in to
+            rows[s][a] = {"reward": reward, "to": to}
+    return rows
+
+
+def build(family, n, decisions, gamma, seed=0):
+    """An MDP, or a reward process: the grid's uniform policy, or any other's first action."""
+    rows = describe(family, n, decisions, gamma, seed)
+    ends = any(n in move["to"] for row in rows.values() for move in row.values())
     mdp = sm.MDP(rows, terminal=[n] * ends)
     return mdp if decisions else sm.reward_process(mdp, "uniform")

@@ -29,14 +29,15 @@ SIZES = {
     "grid": (400, 256, 36),
     "random": (200, 140, 36),
     "dense": (80, 60, 14),
-    "queue": (2000, 800, 70),
-    "layered": (20000, 10000, 400),
-    "path": (2000, 1500, 60),
-    "components": (1500, 1200, 45),
-    "islands": (60000, 30000, 1500),
+    "queue": (2000, 1200, 70),
+    "layered": (80000, 30000, 8000),
+    "path": (3000, 1500, 400),
+    "components": (2400, 1200, 54),
+    "islands": (60000, 9000, 6000),
+    "rings": (36000, 6000, 600),
     "band": (250, 200, 26),
     "certain": (100000, 10000, 1000),
-    "simple": (20000, 10000, None),
+    "simple": (40000, 20000, None),
     "fractional": (200, 140, 36),
     "floats": (100, 80, 20),
 }
@@ -55,8 +56,7 @@ def measure(task, tool, method=None, limit=LIMIT):
 
 
 def fastest_storm(task):
-    """Each method is stopped once it has lost. Rational search wins big or stalls, "
-    "so goes first."""
+    """Each method is stopped once it has lost. Search wins big or stalls, so it goes first."""
     if task["gamma"] == "gamma":
         best, methods = None, ["default", "eigen", "elimination"]
     else:

@@ -12,6 +12,10 @@ SUCCESSORS = {
     "path": lambda s, n, rng: [s + 1, min(n, s + 2), s],
     "pairs": lambda s, n, rng: [s ^ 1, min(n, s + 2)],
     "islands": lambda s, n, rng: [s ^ 1, s, n],
+    "hoops": lambda s, n, rng: [s // 12 * 12 + (s + 1) % 12, min(n, s + 60)],
+    "knots": lambda s, n, rng: [min(n, s // 5 * 5 + (s + 1) % 5), min(n, s + 5), s // 5 * 5],
+    "certain": lambda s, n, rng: [max(0, s - rng.randint(1, 3)) if s else 11],
+    "wide band": lambda s, n, rng: [(s + 1) % n if s + 1 < n else s, max(0, s - rng.randint(1, 9))],
     "rings": lambda s, n, rng: [min(n, s // 110 * 110 + (s + 1) % 110), min(n, s + 110)],
 }
 

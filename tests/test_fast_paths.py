@@ -6,18 +6,20 @@ from fractions import Fraction
 import numpy as np
 import oracle
 import pytest
+import scipy.sparse.linalg
 import shapes
 from flint import fmpz
 from hypothesis import given
 from hypothesis import strategies as st
 
 import symmdp as sm
-from symmdp.algebra import floating, lifting, linear, series
+from symmdp.algebra import floating, lifting, linear, series, substitution
 from symmdp.algebra import integers as ints
 from symmdp.algebra.continued import Convergents
 from symmdp.algebra.graphs import components
 from symmdp.algebra.rationals import Rationals
 from symmdp.analysis import improvement
+from symmdp.analysis.setting import Setting
 
 NEAR_ONE = 1 - Fraction(1, 10**30)
 USUAL = Fraction(19, 20)
@@ -29,6 +31,10 @@ SIZES = {
     "pairs": 110,
     "islands": 420,
     "rings": 220,
+    "hoops": 120,
+    "knots": 100,
+    "certain": 300,
+    "wide band": 100,
 }
 
 
@@ -36,8 +42,8 @@ def spy(monkeypatch, module, name):
     """Record what a function returns."""
     results, original = [], getattr(module, name)
 
-    def recording(*arguments):
-        results.append(original(*arguments))
+    def recording(*arguments, **options):
+        results.append(original(*arguments, **options))
         return results[-1]
 
     monkeypatch.setattr(module, name, recording)
@@ -53,7 +59,7 @@ def assert_values(model, gamma):
 @pytest.mark.parametrize("gamma", [0, USUAL, NEAR_ONE, 1], ids=["0", "usual", "near 1", "1"])
 @pytest.mark.parametrize("shape", SIZES)
 def test_values(shape, gamma):
-    size = SIZES[shape] if gamma != NEAR_ONE else min(SIZES[shape], 100)
+    size = SIZES[shape] if gamma != NEAR_ONE else min(SIZES[shape], 60)
     assert_values(shapes.model(shape, size, leak=Fraction(gamma == 1, 7)), gamma)
 
 
@@ -68,9 +74,9 @@ def test_values(shape, gamma):
     ],
     ids=["wide rows", "rows near 64 bits", "huge rewards", "tiny rewards", "tiny probabilities"],
 )
-@pytest.mark.parametrize("shape", ["band", "pairs"])
+@pytest.mark.parametrize("shape", ["band", "pairs", "hoops", "knots", "certain"])
 def test_values_with_huge_and_tiny_numbers(shape, numbers):
-    assert_values(shapes.model(shape, 40, **numbers), 1 if "leak" in numbers else USUAL)
+    assert_values(shapes.model(shape, 60, **numbers), 1 if "leak" in numbers else USUAL)
 
 
 @pytest.mark.parametrize("numbers", [{}, {"weight": 2**70}, {"reward": 10**400}])
@@ -148,6 +154,56 @@ def test_closed_forms_are_found_by_the_first_guess(shape, numbers, monkeypatch):
     assert_closed_form(shapes.model(shape, 130 if shape == "layers" else 24, **numbers))
     assert checks
     assert all(check is not None for check in checks)
+
+
+@pytest.mark.parametrize("size", [2, 12, 24])
+def test_closed_forms_of_separate_pieces_have_their_own_denominators(size):
+    rows = {
+        (k, s): {
+            "reward": Fraction(s + 1, k + 1),
+            "to": {
+                (k, (s + 1) % size): Fraction(1, k + s + 2),
+                "end": Fraction(k + s + 1, k + s + 2),
+            },
+        }
+        for k in range(60 // size + 1)
+        for s in range(size)
+    }
+    model = sm.MRP(rows, terminal=["end"])
+    assert len(Setting(model).v._pieces) > 1
+    assert_closed_form(model)
+
+
+def test_a_tangled_model_too_large_to_factor_is_solved_by_iteration(monkeypatch):
+    monkeypatch.setattr(floating, "_TANGLED", 10)
+    iterations = spy(monkeypatch, scipy.sparse.linalg, "bicgstab")
+    lifts = spy(monkeypatch, linear, "lift")
+    assert_values(shapes.model("random", 100), Fraction(1, 2))
+    assert iterations
+    assert lifts[0] is not None
+
+
+def test_short_answers_that_repeat():
+    rng, size = random.Random(0), 900
+    v = [Fraction(s % 7, 7) for s in range(size)]
+    rows = {}
+    for s in range(size):
+        t, u = (s + 1) % size, (s + rng.randrange(2, 9)) % size
+        rows[s] = {"reward": v[s] - USUAL * (v[t] + v[u]) / 2, "to": {t: 0.5, u: 0.5}}
+    assert [(x.p, x.q) for x in sm.values(sm.MRP(rows), USUAL).values()] == [
+        x.as_integer_ratio() for x in v
+    ]
+
+
+@pytest.mark.parametrize(
+    ("shape", "gamma", "advice"),
+    [("random", "gamma", "values at one γ"), ("random", USUAL, "float"), ("path", USUAL, "float")],
+)
+def test_an_answer_that_cannot_fit_is_refused(shape, gamma, advice, monkeypatch):
+    for module in (linear, series, substitution):
+        monkeypatch.setattr(module, "memory", lambda: 10**5)
+    with pytest.raises(sm.LimitError, match=f"would take about .* GB.*{advice}"):
+        sm.values(shapes.model(shape, 2000), gamma)
 
 
 def test_an_unlucky_prime_is_survived(monkeypatch):

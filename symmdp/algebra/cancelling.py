@@ -1,6 +1,8 @@
 """Lowest terms for long fractions, with as few long gcds as possible."""
 
+import math
 from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
 
 from flint import fmpz
 
@@ -8,12 +10,15 @@ from flint import fmpz
 BIG = 1000
 _BATCH = 64
 
+Whole = TypeVar("Whole", int, fmpz)
 
-def cancel(above: fmpz, below: fmpz, suspects: fmpz | int) -> tuple[fmpz, fmpz]:
+
+def cancel(above: Whole, below: Whole, suspects: Any) -> tuple[Whole, Whole]:
     """Cancel the primes that divide `suspects`. It is quick if that number is short."""
     if not above:
-        return above, fmpz(1)
-    while (common := above.gcd(suspects)) != 1 and (common := common.gcd(below)) != 1:
+        return above, below // below
+    gcd: Any = math.gcd if type(above) is int else fmpz.gcd
+    while (common := gcd(above, suspects)) != 1 and (common := gcd(common, below)) != 1:
         above, below, suspects = above // common, below // common, common * common
     return above, below
 

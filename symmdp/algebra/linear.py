@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from symmdp.algebra import integers as ints
-from symmdp.algebra.blocks import LARGEST, untangle
+from symmdp.algebra.blocks import DENSE, LARGEST, untangle
 from symmdp.algebra.elimination import eliminate, solve_dense
 from symmdp.algebra.graphs import components
 from symmdp.algebra.integers import Index, Ints
@@ -18,8 +18,6 @@ from symmdp.algebra.sparse import Rows
 from symmdp.algebra.substitution import USE_FLOATS, Substitution
 from symmdp.runtime import collector_paused, memory, too_large
 
-# flint's dense solve is the quickest method up to this many unknowns.
-DENSE = 28
 # With a common denominator this short, lifting everything beats a loop over the components.
 _SHORT_ANSWER = 320
 
@@ -41,16 +39,17 @@ def solve(matrix: Rows, c: Rationals) -> Rationals:
 
 def _solve_in_parts(system: Rows, b: Rationals, labels: Index) -> Rationals:
     size, sizes = len(system), np.bincount(labels)
-    substitution = Substitution(*untangle(system, b, labels))
+    # The members of an untangled component no longer wait for each other.
+    apart = np.where(sizes[labels] <= LARGEST, np.arange(size), 0)
+    parts = np.unique(labels * size + apart, return_inverse=True)[1] if sizes.max() > 1 else labels
+    substitution = Substitution(*untangle(system, b, labels), parts)
     substitution.solve_layers()
     left = np.count_nonzero(~substitution.solved)
     if left > max(200, size // 8) and (b := b.sharing(_SHORT_ANSWER)).shared:
         x = lift(system, b.numerators, _SHORT_ANSWER)
         if x is not None:
             return x.over(b.denominators)
-    # The members of an untangled component no longer wait for each other.
-    apart = np.where(sizes[labels] <= LARGEST, np.arange(size), 0)
-    return substitution.finish(labels * size + apart, _solve_block)
+    return substitution.finish(_solve_block)
 
 
 def _without_loops(matrix: Rows) -> Rows:

@@ -5,11 +5,12 @@ One denominator for all would be the product of every piece's own.
 
 import numpy as np
 
+from symmdp.algebra.blocks import stacks
 from symmdp.algebra.functions import RationalFunction
 from symmdp.algebra.graphs import components
 from symmdp.algebra.integers import Index
 from symmdp.algebra.rationals import Rationals
-from symmdp.algebra.series import CommonDenominator, degree_at_most, sum_series
+from symmdp.algebra.series import DENSE, CommonDenominator, degree_at_most, sum_blocks, sum_series
 from symmdp.algebra.sparse import Rows
 
 # Up to this degree, one denominator is quicker than many solves.
@@ -38,9 +39,23 @@ class ClosedForms:
 
     def __getitem__(self, i: int) -> RationalFunction:
         if (k := int(self._piece_of[i])) not in self._solved:
-            members = self._pieces[k]
-            self._solved[k] = sum_series(self._matrix.block(members), self._r.take(members))
+            self._solve(k)
         return self._solved[k][self._place[i]]
+
+    def _solve(self, k: int) -> None:
+        if (size := len(members := self._pieces[k])) > DENSE:
+            self._solved[k] = sum_series(self._matrix.block(members), self._r.take(members))
+            return
+        # Alone, a small piece would cost little but numpy's overhead: solve all of its size.
+        alike = [j for j, piece in enumerate(self._pieces) if len(piece) == size]
+        members = np.concatenate([self._pieces[j] for j in alike])
+        rows, labels = self._matrix.take(members), np.arange(len(alike)).repeat(size)
+        keys = labels * len(self)
+        columns = np.searchsorted(keys + members, keys[rows.rows] + rows.columns)
+        stacked = Rows(rows.offsets, columns, rows.weights, rows.totals)
+        ((_, blocks),) = stacks(stacked, labels, np.ones(len(members), dtype=bool))
+        solved = sum_blocks(stacked, self._r.take(members), blocks)
+        self._solved.update(zip(alike, solved, strict=True))
 
 
 def _cover(matrix: Rows) -> list[Index]:

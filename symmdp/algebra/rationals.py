@@ -119,8 +119,7 @@ class Rationals:
         return Rationals(self.numerators // common, self.denominators // common, reduced=True)
 
     def distinct(self) -> tuple["Rationals", list[int] | None]:
-        """The entries without repeats, and where each went; or, if repeats are rare, "
-        "all and None."""
+        """The entries without repeats, and where each went; with few repeats, all and None."""
         if len(self) < 4 * _SAMPLE:
             return self, None
         sample = self.take(np.arange(_SAMPLE) * (len(self) // _SAMPLE))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
-from flint import fmpq_mat, fmpz, fmpz_mat, fmpz_mod_poly_ctx, fmpz_poly
+from flint import fmpz, fmpz_mat, fmpz_mod_poly_ctx, fmpz_poly
 
 from symmdp.algebra import integers as ints
 from symmdp.algebra.functions import RationalFunction
@@ -41,37 +41,52 @@ class CommonDenominator:
 
 def sum_series(matrix: Rows, r: Rationals) -> CommonDenominator:
     r = r.lowest_terms().sharing()
-    for q in _denominators(matrix, r.numerators):
-        if (numerators := _numerators(matrix, r.numerators, q)) is not None:
-            return CommonDenominator(numerators, fmpz_poly(q) * int(r.denominators[0]))
-    raise ArithmeticError("an exact closed form failed its check")
+    if len(matrix) > DENSE:
+        primes = _primes(matrix)
+        for attempt in range(_ATTEMPTS):
+            q = _guess(matrix, r.numerators, primes, np.random.default_rng(attempt))
+            if (
+                q
+                and (found := _numerators(matrix, r.numerators, [*map(ints.scalar, q)])) is not None
+            ):
+                return CommonDenominator(found, fmpz_poly(q) * int(r.denominators[0]))
+    return sum_blocks(matrix, r, matrix.dense()[np.newaxis])[0]
 
 
-def _numerators(matrix: Rows, r: Ints, q: list[int]) -> Ints | None:
+def sum_blocks(matrix: Rows, r: Rationals, blocks: Ints) -> list[CommonDenominator]:
+    """The sum for each diagonal block of a matrix that has no other entry, over det(I − γP).
+
+    The blocks are of one size, and each is given as diag(totals) − weights.
+    """
+    count, size, _ = blocks.shape
+    totals = matrix.totals.astype(object).reshape(count, size, 1)
+    common = np.lcm.reduce(totals, axis=1, keepdims=True)
+    whole = (totals * np.eye(size, dtype=int) - blocks) * (common // totals)
+    polynomials = (fmpz_mat(block).charpoly().coeffs() for block in whole.tolist())
+    q = np.array([[int(c) for c in reversed(each)] for each in polynomials], dtype=object)
+    # The product of the totals makes q and N whole, by Cramer's rule.
+    q = q * totals.prod(axis=1) // common[:, 0] ** np.arange(size + 1).astype(object)
+    above, below = r.aligned(np.arange(count + 1) * size)
+    if (found := _numerators(matrix, above, list(map(ints.column, q.repeat(size, 0).T)))) is None:
+        raise ArithmeticError("an exact closed form failed its check")
+    denominators = (q * below[:, np.newaxis]).tolist()
+    return [
+        CommonDenominator(found[:, k * size : (k + 1) * size], fmpz_poly(denominator))
+        for k, denominator in enumerate(denominators)
+    ]
+
+
+def _numerators(matrix: Rows, r: Ints, q: list[Ints]) -> Ints | None:
     """The coefficients of N, a row for each power; None unless N = q·r + γPN."""
-    rows = [ints.times(r, ints.scalar(q[0]))]
+    rows = [ints.times(r, q[0])]
     for coefficient in q[1:]:
         progress.at("finding the numerators", len(rows), f"of {len(q):,} terms")
         weighed = matrix.weigh(rows[-1])
         onward = weighed // matrix.totals
         if (onward * matrix.totals != weighed).any():
             return None
-        rows.append(ints.plus(onward, ints.times(r, ints.scalar(coefficient))))
-    return None if np.count_nonzero(rows[-1]) or not q[0] else np.array(rows)
-
-
-def _denominators(matrix: Rows, r: Ints) -> Iterator[list[int]]:
-    """Candidates for q. The last is det(I − γP), which always serves."""
-    size = len(matrix)
-    if size > DENSE:
-        primes = _primes(matrix)
-        for attempt in range(_ATTEMPTS):
-            if q := _guess(matrix, r, primes, np.random.default_rng(attempt)):
-                yield q
-    totals = matrix.totals.astype(object)
-    weights = fmpq_mat((np.diag(totals) - matrix.dense()).tolist())
-    determinant = (fmpq_mat(np.diag(totals).tolist()).inv() * weights).charpoly()
-    yield [int(c.p) for c in reversed((determinant * _scale(matrix, size)).coeffs())]
+        rows.append(ints.plus(onward, ints.times(r, coefficient)))
+    return None if np.count_nonzero(rows[-1]) or not q[0].all() else np.array(rows)
 
 
 def _scale(matrix: Rows, degree: int) -> int:

@@ -6,11 +6,13 @@ unknown at a time, where the cost is in long numbers, and above all in their low
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from flint import fmpz
 
 from symmdp.algebra import integers as ints
+from symmdp.algebra.blocks import DENSE, solve_each
 from symmdp.algebra.cancelling import BIG, cancel, cancel_all
 from symmdp.algebra.integers import Index, Mask
 from symmdp.algebra.rationals import Rationals
@@ -25,26 +27,29 @@ _SHARE = 1 / 400
 # The first layers are often just the terminal states.
 _NARROW_LAYERS = 3
 _MOST_SUSPECTS = 2048
-_ZERO, _ONE = fmpz(0), fmpz(1)
 
 
 class Substitution:
-    """Solves (diag(totals) − weights)·x = b. Entries on the diagonal have no weight."""
+    """Solves (diag(totals) − weights)·x = b. Entries on the diagonal have no weight.
 
-    def __init__(self, system: Rows, b: Rationals) -> None:
-        self._system, self._b = system, b
+    `labels` numbers the components in the order that they can be solved.
+    """
+
+    def __init__(self, system: Rows, b: Rationals, labels: Index) -> None:
+        self._system, self._b, self._labels = system, b, labels
         self._above = np.zeros(len(system), dtype=object)
         self._below = np.ones(len(system), dtype=object)
         self.solved: Mask = np.zeros(len(system), dtype=bool)
 
     def solve_layers(self) -> None:
-        system, narrow = self._system, 0
-        waiting = np.flatnonzero(system.columns != system.rows)
-        rows, columns = system.rows[waiting], system.columns[waiting]
+        system, labels, narrow = self._system, self._labels, 0
+        sizes = np.bincount(labels)
+        waiting = np.flatnonzero(labels[system.columns] != labels[system.rows])
+        rows, columns = labels[system.rows[waiting]], system.columns[waiting]
         while narrow <= _NARROW_LAYERS:
-            ready = ~self.solved
+            ready = sizes <= DENSE
             ready[rows] = False
-            if not len(layer := np.flatnonzero(ready)):
+            if not len(layer := np.flatnonzero(ready[labels] & ~self.solved)):
                 return
             narrow += len(layer) < max(_WIDE, len(system) * _SHARE)
             part = system.take(layer)
@@ -52,43 +57,44 @@ class Substitution:
             known, x = Rationals(self._above[used], self._below[used]), self._b.take(layer)
             if not known.is_zero():
                 x += part.weighted(known.sharing(known.height() + ints.WORD).take(places))
-            x = x.over(part.totals).lowest_terms()
+            if sizes[labels[layer]].max() > 1:
+                x = solve_each(system.block(layer), x, labels[layer])
+            else:
+                x = x.over(part.totals).lowest_terms()
             progress.at("solving layer by layer", int(self.solved.sum()), "states")
-            self._above[layer], self._below[layer], self.solved[layer] = (
-                x.numerators,
-                x.denominators,
-                True,
-            )
+            self._above[layer], self._below[layer] = x.numerators, x.denominators
+            self.solved[layer] = True
             if x.height() > BIG:
                 return
             blocked = ~self.solved[columns]
             rows, columns = rows[blocked], columns[blocked]
 
-    def finish(
-        self, labels: Index, solve_block: Callable[[Rows, Rationals], Rationals]
-    ) -> Rationals:
-        """Solve the rest in the order of `labels`. Those that share one go to `solve_block`."""
+    def finish(self, solve_block: Callable[[Rows, Rationals], Rationals]) -> Rationals:
+        """Solve the rest in order. A component of several unknowns goes to `solve_block`."""
         if len(order := np.flatnonzero(~self.solved)):
-            self._substitute(order[np.argsort(labels[order], kind="stable")], labels, solve_block)
+            self._substitute(order[np.argsort(self._labels[order], kind="stable")], solve_block)
         return Rationals(self._above, self._below, reduced=True)
 
     def _substitute(
-        self, order: Index, labels: Index, solve_block: Callable[[Rows, Rationals], Rationals]
+        self, order: Index, solve_block: Callable[[Rows, Rationals], Rationals]
     ) -> None:
-        system = self._system
+        system, labels = self._system, self._labels
         leaving = labels[system.rows] != labels[system.columns]
-        offsets = ints.offsets_of(np.bincount(system.rows[leaving], minlength=len(system))).tolist()
+        counts = np.bincount(system.rows[leaving], minlength=len(system))
+        offsets = ints.offsets_of(counts).tolist()
+        # With one term to a row no two long numbers meet, and flint would not repay converting.
+        whole: Any = int if counts[order].max() <= 1 else fmpz
+        zero, one = whole(0), whole(1)
         columns, weights = system.columns[leaving].tolist(), system.weights[leaving].tolist()
         totals, constants = system.totals.tolist(), self._b.pairs()
         above, below = self._above.tolist(), self._below.tolist()
-        for j in np.unique(
-            system.columns[self.solved[system.columns] & ~self.solved[system.rows]]
-        ).tolist():
-            above[j], below[j] = fmpz(above[j]), fmpz(below[j])
+        needed = self.solved[system.columns] & ~self.solved[system.rows]
+        for j in np.unique(system.columns[needed]).tolist():
+            above[j], below[j] = whole(above[j]), whole(below[j])
 
         def inflow(i: int) -> tuple[fmpz, fmpz]:
             """b[i], plus what row i draws from the unknowns already solved."""
-            top, bottom, (p, q) = _ZERO, _ONE, constants[i]
+            top, bottom, (p, q) = zero, one, constants[i]
             for k in range(offsets[i], offsets[i + 1]):
                 j = columns[k]
                 if not top:
@@ -116,7 +122,7 @@ class Substitution:
                 rhs = Rationals(ints.column([*map(int, tops)]), ints.column([*map(int, bottoms)]))
                 x = solve_block(system.block(order[low:high]), rhs).lowest_terms()
                 for i, (p, q) in zip(states[low:high], x.pairs(), strict=True):
-                    above[i], below[i] = fmpz(p), fmpz(q)
+                    above[i], below[i] = whole(p), whole(q)
                 suspects = 0
                 continue
             i = states[low]
@@ -133,8 +139,8 @@ class Substitution:
         reduced = cancel_all((above[i], below[i]) for i in pending)
         for i, (top, bottom) in zip(pending, reduced, strict=True):
             above[i], below[i] = top, bottom
-        self._above[order] = np.fromiter((int(above[i]) for i in states), object, len(states))
-        self._below[order] = np.fromiter((int(below[i]) for i in states), object, len(states))
+        self._above = np.fromiter(map(int, above), object, len(above))
+        self._below = np.fromiter(map(int, below), object, len(below))
 
 
 def _report(latest: list[fmpz], done: int, count: int) -> None:

@@ -63,28 +63,31 @@ def _quotient(numerator: fmpz_poly, denominator: fmpz_poly) -> Expr:
 def _inverse(coefficients: tuple[int, ...]) -> Expr:
     """Most states of a model share a few denominators."""
     below = _polynomial(coefficients, 1)
-    return Pow(below, S.NegativeOne, evaluate=not below.is_Add)
+    return _bare(Pow, below, S.NegativeOne) if below.is_Add else 1 / below
 
 
 def _polynomial(coefficients: Sequence[int], divisor: int) -> Expr:
-    """sympy's order is the constant, bare powers, and then the rest by their coefficients."""
-    keyed = []
-    for k, p in enumerate(coefficients):
-        if not p:
-            continue
-        common = gcd(p, divisor)
-        p, q = p // common, divisor // common
-        number = Rational.from_coprime_ints(p, q)
-        if k == 0:
-            keyed.append((0, p, q, k, number))
-        elif number is S.One:
-            keyed.append((1, p, q, k, _power(k)))
-        else:
-            term = Expr.__new__(Mul, number, _power(k))
-            term.is_commutative = True
-            keyed.append((_RANK[type(number)], p, q, k, term))
-    keyed.sort()
-    return Add._from_args([entry[-1] for entry in keyed], True)
+    terms = sorted(_term(p, divisor, k) for k, p in enumerate(coefficients) if p)
+    return Add._from_args([term[-1] for term in terms], True)
+
+
+@lru_cache(maxsize=4096)
+def _term(p: int, q: int, k: int) -> tuple[int, int, int, int, Expr]:
+    """(p/q)γᵏ after its key. sympy puts the constant, bare powers, then the rest by coefficient."""
+    if q != 1 and (common := gcd(p, q)) != 1:
+        p, q = p // common, q // common
+    number = Rational.from_coprime_ints(p, q)
+    if k == 0:
+        return 0, p, q, k, number
+    if number is S.One:
+        return 1, p, q, k, _power(k)
+    return _RANK[type(number)], p, q, k, _bare(Mul, number, _power(k))
+
+
+def _bare(operation: type[Expr], *arguments: Expr) -> Expr:
+    built = Expr.__new__(operation, *arguments)
+    built.is_commutative = True
+    return built
 
 
 _RANK = {type(S.Half): 2, type(S.NegativeOne): 3, Integer: 4, Rational: 5}

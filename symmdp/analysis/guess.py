@@ -17,10 +17,10 @@ _SWEEPS = 24
 
 
 @np.errstate(all="ignore")
-def guess_policy(table: Table, rewards: Floats, gamma: float, policy: Index | None = None) -> Index:
+def guess_policy(table: Table, rewards: Floats, gamma: float) -> Index:
     moves, gamma = table.moves, min(gamma, _LARGEST_GAMMA)
     sweeps = _SWEEPS if len(table) > SMALL else 2
-    policy = table.best(rewards) if policy is None else policy
+    policy = table.best(rewards)
     v, record = rewards[policy], np.full(len(table), -np.inf)
     for step in range(len(table) + 50):
         progress.at("searching for the best policy", step, "steps")

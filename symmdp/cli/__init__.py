@@ -6,6 +6,7 @@ import sys
 import typer
 
 from symmdp.cli import convert, derive, examples, solve, verify
+from symmdp.cli.waiting import stop_at_once_on_interrupt
 
 app = typer.Typer(
     help="Exact and symbolic answers for Markov chains, reward processes and decision processes. "
@@ -24,4 +25,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    stop_at_once_on_interrupt()
     app(prog_name="symmdp")

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from symmdp.analysis.setting import Setting
+from symmdp.cli.waiting import printing, showing_progress
 from symmdp.errors import SymmdpError, SymmdpWarning
 from symmdp.render.claims import error_json
 from symmdp.render.layout import printable
@@ -38,25 +39,30 @@ ReachOption = Annotated[
 ObjectiveOption = Annotated[str | None, typer.Option(metavar="max|min", help="DRN: what is best.")]
 
 
+def say(text: str, err: bool = False) -> None:
+    with printing():
+        typer.echo(text, err=err)
+
+
 def print_json(found: dict[str, Any]) -> None:
-    typer.echo(json.dumps(found, indent=2))
+    say(json.dumps(found, indent=2))
 
 
 def tell(message: object) -> None:
-    typer.echo(printable(message), err=True)
+    say(printable(message), err=True)
 
 
 def print_values(setting: Setting, policy: str | None, as_json: bool) -> None:
     if as_json:
         print_json(values_json(setting))
     else:
-        typer.echo("\n".join(values_lines(setting, policy)))
+        say("\n".join(values_lines(setting, policy)))
 
 
 @contextmanager
 def reporting(as_json: bool = False) -> Iterator[None]:
-    """Turn warnings into notes, and bad input into a message and exit status 2."""
-    with warnings.catch_warnings(action="always", category=SymmdpWarning):
+    """Show progress. Turn warnings into notes, and bad input into a message and exit status 2."""
+    with warnings.catch_warnings(action="always", category=SymmdpWarning), showing_progress():
         warnings.showwarning = lambda message, *_, **__: tell(f"note: {message}")
         try:
             yield
