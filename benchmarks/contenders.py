@@ -86,13 +86,13 @@ def sympy_run(task):
 
 def digest(texts, task):
     """A fingerprint of the answer, with formulas first put in lowest terms."""
-    from symmdp.claims.verdicts import read_printed
+    from symmdp.claims.verdicts import gamma_names, read_printed
 
     sha = hashlib.sha256()
     for s, text in enumerate(texts):
         # Storm gives a goal state probability 1, and we the reward that is left: 0.
         if s not in task["ignored"]:
-            canonical = read_printed(text, None) if task["gamma"] == "gamma" else text
+            canonical = read_printed(text, gamma_names(None)) if task["gamma"] == "gamma" else text
             sha.update(f"{canonical};".encode())
     return sha.hexdigest()
 

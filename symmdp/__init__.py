@@ -4,8 +4,15 @@ from typing import TYPE_CHECKING, Any
 
 from symmdp.analysis.episodes import episode_probability, episode_return
 from symmdp.analysis.order import Comparison, compare, is_optimal
+from symmdp.analysis.regions.results import (
+    Region,
+    Regions,
+    optimal_for,
+    optimality_conditions,
+    regions,
+)
 from symmdp.analysis.results import QValues, Solution, Values
-from symmdp.analysis.values import q_values, solve, values
+from symmdp.analysis.values import long_run, q_values, solve, values
 from symmdp.analysis.views import graph, reward_process, reward_vector, transition_matrix
 from symmdp.claims.files import verify
 from symmdp.claims.report import Claim, Report
@@ -30,6 +37,8 @@ __all__ = [
     "Model",
     "Outcome",
     "QValues",
+    "Region",
+    "Regions",
     "Report",
     "Solution",
     "SymmdpError",
@@ -45,7 +54,11 @@ __all__ = [
     "gridworld",
     "is_optimal",
     "load",
+    "long_run",
+    "optimal_for",
+    "optimality_conditions",
     "q_values",
+    "regions",
     "reward_process",
     "reward_vector",
     "save",

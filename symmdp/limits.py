@@ -22,6 +22,9 @@ DEGREE = Limit(2_000, "for the degree of a formula", "Claim its value at some γ
 FORMULA_DIGITS = Limit(
     10_000_000, "digits in a formula, multiplied out", "Claim its value at some γ instead."
 )
+TERMS = Limit(200_000, "terms in a formula", "Give some of the parameters values.")
+PARAMETERS = Limit(100, "parameters", "Write numbers for some of them.")
+ROOT_ORDER = Limit(100, "for the order of a root", "Write the number as a decimal.")
 NESTING = Limit(100, "levels of nesting", "Check that each bracket is closed.")
 ALIASED = Limit(10_000_000, "values repeated through YAML aliases", "Check for aliases of aliases.")
 FILE_BYTES = Limit(200_000_000, "bytes in a file", "Check that this is the file you meant.")

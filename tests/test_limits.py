@@ -16,7 +16,7 @@ from test_drn import DRN
 import symmdp as sm
 from symmdp import limits
 from symmdp.algebra.functions import RationalFunction
-from symmdp.claims.verdicts import read_printed
+from symmdp.claims.verdicts import gamma_names, read_printed
 from symmdp.formats.files import examples
 from symmdp.numbers.extended import Infinite, Undefined
 
@@ -92,7 +92,9 @@ scraps = st.lists(st.sampled_from(PIECES), max_size=8).map("".join) | st.text(ma
 @given(st.lists(scraps, max_size=3).map("".join), st.sampled_from([None, fmpq(1, 2)]))
 def test_fuzzed_numbers_and_formulas(text, gamma):
     with suppress(sm.SymmdpError):
-        assert isinstance(read_printed(text, gamma), fmpq | RationalFunction | Infinite | Undefined)
+        assert isinstance(
+            read_printed(text, gamma_names(gamma)), fmpq | RationalFunction | Infinite | Undefined
+        )
     with suppress(sm.SymmdpError):
         assert sm.values(sm.MRP({"A": "A"}, {"A": text}), 0)["A"].is_Rational
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import symmdp as sm
-from symmdp.claims.verdicts import read_printed
+from symmdp.claims.verdicts import gamma_names, read_printed
 from symmdp.numbers.reading import read_number
 from symmdp.numbers.text import decimal_text
 from symmdp.render.layout import exact_cell
@@ -67,11 +67,11 @@ polynomials = st.lists(st.integers(-3, 3), min_size=1, max_size=4).map(
 
 @given(polynomials, polynomials)
 def test_a_formula_reads_back_as_it_is_printed(above, below):
-    if read_printed(below, None) == fmpq(0):
+    if read_printed(below, gamma_names(None)) == fmpq(0):
         below = "1"
-    formula = read_printed(f"({above})/({below})", None)
-    assert read_printed(str(formula), None) == formula
-    assert read_printed(exact_cell(formula), None) == formula
+    formula = read_printed(f"({above})/({below})", gamma_names(None))
+    assert read_printed(str(formula), gamma_names(None)) == formula
+    assert read_printed(exact_cell(formula), gamma_names(None)) == formula
     typed = f"({above})/({below})".replace("γ", "g")
     assert (
         sympy.cancel(sympy.sympify(typed) - sympy.sympify(str(formula).replace("gamma", "g"))) == 0

@@ -1,4 +1,4 @@
-"""The plain exact routes for A·x = b: for small systems, and for those that floats cannot see."""
+"""The plain exact routes for A·x = b: for systems that are small, symbolic or beyond floats."""
 
 from heapq import heapify, heappop, heappush
 from typing import Any
@@ -9,6 +9,7 @@ from symmdp.algebra import integers as ints
 from symmdp.algebra.integers import Ints
 from symmdp.algebra.rationals import Rationals
 from symmdp.algebra.sparse import Rows
+from symmdp.runtime import progress
 
 
 def solve_dense(system: Rows, b: Ints) -> Rationals:
@@ -23,10 +24,18 @@ def _shared(x: Any) -> Rationals:
 
 def eliminate(system: Rows, b: Ints) -> Rationals:
     """Eliminate the unknowns that cause little fill, and solve for the rest densely."""
+    x = _eliminate(system, list(map(fmpq, b.tolist())), dense_core=True)
+    return _shared(fmpq_mat(len(x), 1, x))
+
+
+def eliminate_formulas(system: Rows, b: Rationals) -> Rationals:
+    return Rationals.of(_eliminate(system, b.entries(), dense_core=False))
+
+
+def _eliminate(system: Rows, right: list[Any], dense_core: bool) -> list[Any]:
     size = len(system)
     # rows[i] is the equation Σ rows[i][j]·x[j] = right[i]; users[j] are the others that hold j.
-    rows = [{i: fmpq(total)} for i, total in enumerate(system.totals.tolist())]
-    right = [fmpq(entry) for entry in b.tolist()]
+    rows: list[dict[int, Any]] = [{i: fmpq(t)} for i, t in enumerate(system.totals.tolist())]
     users: list[set[int]] = [set() for _ in rows]
     entries = zip(
         system.rows.tolist(), system.columns.tolist(), system.weights.tolist(), strict=True
@@ -41,11 +50,12 @@ def eliminate(system: Rows, b: Ints) -> Rationals:
 
     queue = [(fill(k), k) for k in range(size)]
     heapify(queue)
-    left, gone = set(range(size)), []
-    while queue and queue[0][0] <= len(left) // 8:
+    left, gone = set(range(size)), list[int]()
+    while queue and (queue[0][0] <= len(left) // 8 or not dense_core):
         cost, k = heappop(queue)
         if k not in left or cost != fill(k):
             continue
+        progress.at("eliminating states", len(gone), f"of {size:,}")
         left.remove(k)
         gone.append(k)
         pivot = rows[k].pop(k)
@@ -64,7 +74,7 @@ def eliminate(system: Rows, b: Ints) -> Rationals:
     core = sorted(left)
     matrix = fmpq_mat(len(core), len(core), [rows[i].get(j, 0) for i in core for j in core])
     solved = matrix.solve(fmpq_mat(len(core), 1, [right[i] for i in core]))
-    x = dict(zip(core, solved.entries(), strict=True))
+    x: dict[int, Any] = dict(zip(core, solved.entries(), strict=True))
     for k in reversed(gone):
         x[k] = right[k] - sum(entry * x[j] for j, entry in rows[k].items())
-    return _shared(fmpq_mat(size, 1, [x[i] for i in range(size)]))
+    return [x[i] for i in range(size)]

@@ -21,12 +21,12 @@ WORD = 62
 _SHORT = 64
 
 
-def column(values: Sequence[int] | Ints) -> Ints:
+def column(values: Sequence[Any] | Ints) -> Ints:
     if len(values) >= _SHORT:
         try:
             if bits(words := np.asarray(values, dtype=np.int64)) <= WORD:
                 return words
-        except OverflowError:
+        except (OverflowError, TypeError):  # too long, or a formula
             pass
     return np.asarray(values, dtype=object)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from symmdp.algebra import integers as ints
 from symmdp.algebra.blocks import DENSE, LARGEST, untangle
-from symmdp.algebra.elimination import eliminate, solve_dense
+from symmdp.algebra.elimination import eliminate, eliminate_formulas, solve_dense
 from symmdp.algebra.graphs import components
 from symmdp.algebra.integers import Index, Ints
 from symmdp.algebra.lifting import lift, satisfies
@@ -27,6 +27,8 @@ def solve(matrix: Rows, c: Rationals) -> Rationals:
     if c.is_zero():
         return Rationals.zeros(size)
     b = c.times(matrix.totals)
+    if matrix.symbolic or c.symbolic:
+        return _solve_formulas(matrix, c, b)
     if size <= DENSE:
         return _solve_block(matrix, b)
     system = _without_loops(matrix)
@@ -35,6 +37,18 @@ def solve(matrix: Rows, c: Rationals) -> Rationals:
         return _solve_block(system, b)
     with collector_paused():
         return _solve_in_parts(system, b, labels)
+
+
+def _solve_formulas(matrix: Rows, c: Rationals, b: Rationals) -> Rationals:
+    if matrix.symbolic:
+        x = eliminate_formulas(matrix, b)
+    else:
+        # x is linear in c, so each of c's distinct formulas takes one numeric solve.
+        parts = (solve(matrix, numbers).scaled(unit) for unit, numbers in c.by_formula())
+        x = sum(parts, Rationals.zeros(len(c)))
+    if not (c + matrix @ x - x).is_zero():
+        raise ArithmeticError("a closed form failed its check")
+    return x
 
 
 def _solve_in_parts(system: Rows, b: Rationals, labels: Index) -> Rationals:

@@ -1,7 +1,14 @@
-"""Vectors of exact rationals, stored as two columns of integers."""
+"""Vectors of exact rationals, stored as two columns of integers.
+
+In a model with parameters a numerator may be a formula. Sums, products and selections work
+alike on those; signs, floats and lowest terms need numbers.
+"""
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -10,6 +17,7 @@ from flint import fmpq, fmpz
 from symmdp.algebra import integers as ints
 from symmdp.algebra.cancelling import BIG, cancel_all
 from symmdp.algebra.integers import Floats, Index, Ints, Mask
+from symmdp.algebra.multivariate import Formula
 
 _SAMPLE = 128
 
@@ -30,11 +38,36 @@ class Rationals:
     def zeros(size: int) -> "Rationals":
         return Rationals.whole(np.zeros(size, dtype=np.int64))
 
+    @staticmethod
+    def of(values: Sequence[Any]) -> "Rationals":
+        pairs = [(x, 1) if isinstance(x, Formula) else (int(x.p), int(x.q)) for x in values]
+        return Rationals.of_pairs(pairs)
+
+    @staticmethod
+    def of_pairs(pairs: Sequence[tuple[Any, int]]) -> "Rationals":
+        return Rationals(ints.column([p for p, _ in pairs]), ints.column([q for _, q in pairs]))
+
+    @cached_property
+    def symbolic(self) -> bool:
+        return holds_formulas(self.numerators)
+
     def __len__(self) -> int:
         return len(self.numerators)
 
-    def __getitem__(self, i: int) -> fmpq:
-        return fmpq(int(self.numerators[i]), int(self.denominators[0 if self.shared else i]))
+    def __getitem__(self, i: int) -> Any:
+        return ratio(self.numerators[i], self.denominators[0 if self.shared else i])
+
+    def entries(self) -> list[Any]:
+        """Numbers and formulas that are fit for more arithmetic with each other."""
+        return [fmpq(1, q) * p for p, q in self.pairs()]
+
+    def by_formula(self) -> list[tuple[Any, "Rationals"]]:
+        """Formulas f and numeric vectors u, for which this is Σ f·u."""
+        parts: dict[Any, list[fmpq]] = defaultdict(lambda: [fmpq()] * len(self))
+        for i, x in enumerate(self.entries()):
+            for unit, number in x.terms() if isinstance(x, Formula) else [(1, x)]:
+                parts[unit][i] += number
+        return [(unit, Rationals.of(numbers)) for unit, numbers in parts.items()]
 
     @property
     def shared(self) -> bool:
@@ -80,6 +113,13 @@ class Rationals:
         return Rationals(
             ints.times(self.numerators, factors // common), self.denominators // common
         )
+
+    def scaled(self, factor: Any) -> "Rationals":
+        return Rationals.of([factor * x for x in self.entries()])
+
+    def __truediv__(self, other: "Rationals") -> "Rationals":
+        pairs = zip(self.entries(), other.entries(), strict=True)
+        return Rationals.of([x / y for x, y in pairs])
 
     def over(self, divisors: Ints) -> "Rationals":
         """Divide by positive integers."""
@@ -133,6 +173,16 @@ class Rationals:
     def pairs(self) -> list[tuple[int, int]]:
         below = self.denominators.tolist() * (len(self) if self.shared else 1)
         return list(zip(self.numerators.tolist(), below, strict=True))
+
+
+def holds_formulas(column: Ints) -> bool:
+    return column.dtype.hasobject and Formula in set(map(type, column.tolist()))
+
+
+def ratio(above: Any, below: Any) -> Any:
+    if isinstance(above, Formula):
+        return (above / int(below)).simplest()
+    return fmpq(int(above), int(below))
 
 
 def _quotient(above: int, below: int) -> float:

@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from flint import fmpq
 
 from symmdp.algebra import integers as ints
 from symmdp.algebra.integers import Floats, Index, Ints, Mask
-from symmdp.algebra.rationals import Rationals
+from symmdp.algebra.multivariate import Formula
+from symmdp.algebra.rationals import Rationals, holds_formulas, ratio
 
 # With more rows, scipy's product repays its overhead.
 _FEW_ROWS = 500
@@ -39,14 +41,22 @@ class Rows:
         return ints.owners(self.offsets)
 
     @cached_property
+    def symbolic(self) -> bool:
+        return holds_formulas(self.weights)
+
+    @property
+    def entries(self) -> Rationals:
+        return Rationals(self.weights, self.totals[self.rows])
+
+    @cached_property
     def floats(self) -> Floats:
-        return Rationals(self.weights, self.totals[self.rows]).floats()
+        return self.entries.floats()
 
     def span(self, row: int) -> range:
         return range(self.offsets[row], self.offsets[row + 1])
 
-    def entry(self, row: int, position: int) -> fmpq:
-        return fmpq(int(self.weights[position]), int(self.totals[row]))
+    def entry(self, row: int, position: int) -> Any:
+        return ratio(self.weights[position], self.totals[row])
 
     def take(self, rows: Index) -> "Rows":
         return self.take_with_positions(rows)[0]
@@ -64,7 +74,9 @@ class Rows:
         weights = ints.sums(self.weights[order], np.append(firsts, len(order)))
         return Rows(np.searchsorted(firsts, self.offsets), columns[firsts], weights, self.totals)
 
-    def scaled(self, factor: fmpq) -> "Rows":
+    def scaled(self, factor: fmpq | Formula) -> "Rows":
+        if isinstance(factor, Formula):
+            return Rows(self.offsets, self.columns, self.weights * np.array(factor), self.totals)
         weights = ints.times(self.weights, ints.scalar(int(factor.p)))
         totals = ints.times(self.totals, ints.scalar(int(factor.q)))
         return Rows(self.offsets, self.columns, weights, totals)

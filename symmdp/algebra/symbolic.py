@@ -9,28 +9,112 @@ from functools import cache, lru_cache
 from itertools import repeat
 from math import gcd
 
-from flint import fmpq, fmpz_poly
-from sympy import Add, Expr, Integer, Mul, Pow, Rational, S, Symbol
+from flint import fmpq, fmpz_mpoly, fmpz_poly
+from sympy import (
+    Add,
+    CRootOf,
+    Expr,
+    FiniteSet,
+    Integer,
+    Mul,
+    Piecewise,
+    Pow,
+    PurePoly,
+    Rational,
+    Rel,
+    S,
+    Set,
+    Symbol,
+    Union,
+    sqrt,
+    true,
+)
+from sympy import Interval as Range
 
+from symmdp.algebra import piecewise
 from symmdp.algebra.functions import RationalFunction
+from symmdp.algebra.intervals import Interval
+from symmdp.algebra.multivariate import Formula, names_in
 from symmdp.algebra.rationals import Rationals
+from symmdp.algebra.roots import Root
 from symmdp.numbers.extended import Infinite, Undefined
 from symmdp.runtime import collector_paused
 
 gamma = Symbol("gamma")
 
 
-def to_sympy(value: fmpq | RationalFunction | Infinite | Undefined) -> Expr:
+def to_sympy(value: object) -> Expr:
     if isinstance(value, fmpq):
         return Rational.from_coprime_ints(int(value.p), int(value.q))
     if isinstance(value, RationalFunction):
         return _quotient(value.numerator, value.denominator)
+    if isinstance(value, Formula):
+        return _formula(value)
+    if isinstance(value, Root):
+        return _root(value)
+    if isinstance(value, piecewise.Piecewise):
+        return _piecewise(value)
     if isinstance(value, Infinite):
         return S.Infinity if value.sign > 0 else S.NegativeInfinity
+    assert isinstance(value, Undefined)
     return S.NaN
 
 
+def _formula(value: Formula) -> Expr:
+    if not isinstance(plain := value.simplest(), Formula):
+        return to_sympy(plain)
+    symbols = list(map(Symbol, names_in(value.numerator.context())))
+
+    def polynomial(factor: fmpz_mpoly) -> Expr:
+        terms = ((int(c), map(pow, symbols, map(int, powers))) for powers, c in factor.terms())
+        return Add(*(Mul(c, *powers) for c, powers in terms))
+
+    constant, factors = value.factored()
+    return Mul(to_sympy(constant), *(polynomial(factor) ** power for factor, power in factors))
+
+
+def _root(value: Root) -> Expr:
+    if (surd := value.surd()) is not None:
+        a, b, d, c = surd
+        return (a + b * sqrt(d)) / Integer(c)
+    # The constructor would factor the polynomial again, and its coefficients, which can stall.
+    coefficients = [int(c) for c in reversed(value.polynomial.coeffs())]
+    return CRootOf._new(PurePoly(coefficients, Symbol("x")), value.rank())
+
+
+def _piecewise(value: piecewise.Piecewise) -> Expr:
+    """Unevaluated: sympy would compare the roots numerically, which is slow."""
+    variable = Symbol(value.variable)
+    pairs = [
+        (
+            to_sympy(x),
+            true if relation is None else Rel(variable, to_sympy(end), relation, evaluate=False),
+        )
+        for x, relation, end in value.cases()
+    ]
+    return Piecewise(*pairs, evaluate=False)
+
+
+def to_set(intervals: Sequence[Interval]) -> Set:
+    def one(x: Interval) -> Set:
+        if x.is_point:
+            return FiniteSet(to_sympy(x.low))
+        return Range(to_sympy(x.low), to_sympy(x.high), not x.has_low, not x.has_high)
+
+    return Union(*map(one, intervals))
+
+
+def to_relation(formula: Formula, relation: str) -> Expr:
+    return Rel(to_sympy(formula), 0, relation)
+
+
+def to_bound(name: str, relation: str, end: fmpq) -> Expr:
+    return Rel(Symbol(name), to_sympy(end), relation)
+
+
 def all_to_sympy(vector: Rationals) -> list[Expr]:
+    if vector.symbolic:
+        return list(map(to_sympy, vector.entries()))
     with collector_paused():
         distinct, places = vector.distinct()
         distinct = distinct.lowest_terms()

@@ -4,6 +4,7 @@ An episode lists states or, for an MDP, states with the actions between them.
 """
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -88,14 +89,17 @@ def read_steps(model: Model, episode: Sequence[Any]) -> list[Step]:
     return steps
 
 
-def return_of(setting: Setting, steps: list[Step]) -> fmpq | RationalFunction:
+def return_of(setting: Setting, steps: list[Step]) -> Any:
     for step in steps:
         if len(step.outcomes) > 1:
             raise SymmdpError(
                 f"The step {_words(setting.model, step)} can pay different rewards, so the episode "
                 "does not determine its return. Give those outcomes states of their own."
             )
-    series = fmpq_poly([step.outcomes[0][1] for step in steps])
+    paid = [step.outcomes[0][1] for step in steps]
+    if setting.symbolic:
+        return reduce(lambda later, r: r + setting.discount * later, reversed(paid), fmpq())
+    series = fmpq_poly(paid)
     if setting.gamma is None:
         return RationalFunction(series.numer(), fmpz_poly([series.denom()]))
     return fmpq(series(setting.gamma))

@@ -1,4 +1,7 @@
-"""v and q of a table, at any γ: a rational below 1, 1, or the symbol (None)."""
+"""v and q of a table, at any γ: a rational below 1, 1, or the symbol.
+
+The symbol is None on its own, and a `Formula` where there are parameters beside it.
+"""
 
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -9,22 +12,29 @@ from flint import fmpq
 from symmdp.algebra.functions import RationalFunction
 from symmdp.algebra.integers import Index
 from symmdp.algebra.linear import solve
+from symmdp.algebra.multivariate import Formula
 from symmdp.algebra.pieces import ClosedForms
+from symmdp.algebra.piecewise import Piecewise
+from symmdp.algebra.quotients import Quotient
+from symmdp.algebra.roots import Root
+from symmdp.algebra.series import CommonDenominator
+from symmdp.analysis.long_run import LongRun, Sign
 from symmdp.analysis.totals import UNDEFINED, Totals, total_rewards
 from symmdp.model.table import Table
 from symmdp.numbers.extended import Infinite, Undefined
 
-Exact: TypeAlias = fmpq | RationalFunction | Infinite | Undefined
+Exact: TypeAlias = fmpq | Quotient | Root | Piecewise | Infinite | Undefined
+Discount: TypeAlias = fmpq | Formula | None
 
 _SUCCESSORS = "a successor's value is undefined, or successors mix +oo and -oo"
 
 
-def evaluate(process: Table, gamma: fmpq | None) -> Totals | ClosedForms:
+def evaluate(process: Table, gamma: Discount, sign: Sign) -> Totals | ClosedForms:
     """The solution of v = r + γPv that is the expected return."""
     if gamma is None:
         return ClosedForms(process.moves, process.rewards)
     if gamma == 1:
-        return total_rewards(process)
+        return total_rewards(LongRun(process, sign))
     return Totals.of(solve(process.moves.scaled(gamma), process.rewards))
 
 
@@ -38,19 +48,20 @@ class SymbolicLookahead:
     """q as functions of γ, each worked out when it is read."""
 
     table: Table
-    v: ClosedForms
+    v: ClosedForms | CommonDenominator
 
     def __getitem__(self, choice: int) -> RationalFunction:
         moves = self.table.moves
         terms = [self.v[moves.columns[k]] * moves.entry(choice, k) for k in moves.span(choice)]
-        return RationalFunction.variable() * sum(terms[1:], terms[0]) + self.table.rewards[choice]
+        later: RationalFunction = sum(terms[1:], terms[0])
+        return RationalFunction.variable() * later + fmpq(self.table.rewards[choice])
 
 
 def look_ahead(
-    table: Table, gamma: fmpq | None, v: Totals | ClosedForms
+    table: Table, gamma: Discount, v: Totals | ClosedForms | CommonDenominator
 ) -> Totals | SymbolicLookahead:
     """q = r + γPv for each choice."""
-    if isinstance(v, ClosedForms):
+    if not isinstance(v, Totals):
         return SymbolicLookahead(table, v)
     assert gamma is not None
     kinds = successor_kinds(table, v)

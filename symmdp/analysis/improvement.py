@@ -45,7 +45,7 @@ def best_long_run(table: Table) -> tuple[LongRun, Index, Mask]:
         if better is None:
             net = table.rewards - run.gain.take(owners)
             better, tied = _improve(table, policy, tied, net, moves, run.bias)
-        if better is None and _circling_may_pay(table, tied, run.bias):
+        if better is None and circling_may_pay(table, tied, run.bias):
             third = run.deviation(-run.bias)
             better, _ = _improve(table, policy, tied, -run.bias.take(owners), moves, third)
         if better is None:
@@ -53,7 +53,7 @@ def best_long_run(table: Table) -> tuple[LongRun, Index, Mask]:
         policy = better
 
 
-def _circling_may_pay(table: Table, tied: Mask, bias: Rationals) -> bool:
+def circling_may_pay(table: Table, tied: Mask, bias: Rationals) -> bool:
     """Circling among tied choices for ever puts off the bias, which helps only if it is below 0."""
     below = bias.numerators < 0
     return bool(below.any() and (below & table.any(end_components(table, tied))).any())

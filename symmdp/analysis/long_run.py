@@ -1,20 +1,28 @@
 """A reward process near γ = 1, where V(γ) = gain/(1 − γ) + bias + O(1 − γ)."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from symmdp.algebra import integers as ints
 from symmdp.algebra.graphs import components
 from symmdp.algebra.integers import Index, Mask
 from symmdp.algebra.linear import solve
 from symmdp.algebra.rationals import Rationals
+from symmdp.algebra.roots import sign
+from symmdp.errors import SymmdpError
 from symmdp.model.table import Table
+from symmdp.numbers.text import brief
+
+Sign: TypeAlias = Callable[[Any], int | None]
 
 
 class LongRun:
-    def __init__(self, process: Table) -> None:
-        self.process, moves = process, process.moves
+    """`sign` gives that of a number or a formula; None for a formula that has no one sign."""
+
+    def __init__(self, process: Table, sign: Sign = sign) -> None:
+        self.process, self.sign, moves = process, sign, process.moves
         self.labels = components(len(process), moves.rows, moves.columns)
         self.recurrent = ~self.in_class(
             moves.any(self.labels[moves.rows] != self.labels[moves.columns])
@@ -43,11 +51,10 @@ class LongRun:
 
         def lap(c: Rationals) -> Rationals:
             onward = self.total(c, self._anchors | ~self.recurrent)
-            return (c + self.process.moves @ onward).only(self._anchors).lowest_terms()
+            return (c + self.process.moves @ onward).take(self._anchors)
 
-        paid, length = lap(c), lap(Rationals.whole(np.ones(len(c), dtype=np.int64)))
-        means = Rationals(ints.times(paid.numerators, length.denominators), paid.denominators)
-        return means.over(np.maximum(length.numerators, 1)).lowest_terms().take(self._anchor_of)
+        means = lap(c) / lap(Rationals.whole(np.ones(len(c), dtype=np.int64)))
+        return means.take((self._anchors.cumsum() - 1)[self._anchor_of]).only(self.recurrent)
 
     def _mean(self, c: Rationals) -> Rationals:
         """The long-run mean of c from each state."""
@@ -70,7 +77,24 @@ class LongRun:
 
     def drift(self) -> Index:
         """The sign of the gain in recurrent states, solving only where rewards have both signs."""
+        if self.process.symbolic:
+            return self._drift_of_formulas()
         signs = self.process.rewards.signs() * self.recurrent
         up, down = self.in_class(signs > 0), self.in_class(signs < 0)
         mixed = self._class_means(self.process.rewards.only(up & down))
         return up.astype(np.int64) - down + mixed.signs()
+
+    def _drift_of_formulas(self) -> Index:
+        process, drift = self.process, np.zeros(len(self.process), dtype=np.int64)
+        for s in np.flatnonzero(self._anchors & self.in_class(~process.silent)).tolist():
+            members = self.labels == self.labels[s]
+            paid = process.payments.take(members[process.sources]).entries()
+            found = self.sign(self.gain[s])
+            if found is None or not (found or any(map(self.sign, paid))):
+                raise SymmdpError(
+                    f"At γ = 1 the process can go on for ever, with {brief(self.gain[s])} a step "
+                    "on average, and the parameters decide whether its total is finite, oo or -oo. "
+                    "Set them, narrow their ranges, or take a γ below 1."
+                )
+            drift[members] = found
+        return drift

@@ -55,12 +55,19 @@ def is_optimal(mdp: MDP, policy: Policy, gamma: Number | None = None) -> bool:
     >>> is_optimal(load("student-mdp"), {"FB": "Quit", "C1": "Study", "C2": "Study", "C3": "Pub"})
     False
     """
-    return bool(_totals(Setting(mdp, gamma, policy)).equals(_totals(Setting(mdp, gamma))).all())
+    return attains_optimum(Setting(mdp, gamma, policy))
+
+
+def attains_optimum(setting: Setting) -> bool:
+    return bool(_totals(setting).equals(setting.optimum.values).all())
 
 
 def _totals(setting: Setting) -> Totals:
     if setting.gamma is None:
-        raise SymmdpError("Policies are compared at one gamma. Give it a value.")
+        raise SymmdpError(
+            "Policies are compared at one gamma. Give it a value, or use symmdp.optimal_for."
+        )
+    setting.require_numbers("Comparing policies")
     assert isinstance(setting.v, Totals)
     return setting.v
 

@@ -2,14 +2,18 @@
 
 from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from functools import cached_property
-from itertools import islice
+from itertools import compress, islice
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from symmdp.algebra.integers import Index, Mask
 from symmdp.algebra.pieces import ClosedForms
+from symmdp.algebra.series import CommonDenominator
+from symmdp.analysis.domain import Domain
 from symmdp.analysis.evaluation import SymbolicLookahead
+from symmdp.analysis.regions.pieces import Pieced
 from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import Totals
 from symmdp.model.draft import Action, State
@@ -21,7 +25,7 @@ if TYPE_CHECKING:
     from sympy import Expr
 
 T = TypeVar("T")
-Vector = Totals | ClosedForms | SymbolicLookahead
+Vector = Totals | ClosedForms | CommonDenominator | SymbolicLookahead | Pieced
 
 
 class Converted:
@@ -35,7 +39,7 @@ class Converted:
     def numbers(self) -> "list[Expr] | None":
         from symmdp.algebra.symbolic import all_to_sympy, to_sympy
 
-        if not isinstance(self.exact, Totals):
+        if not isinstance(self.exact, Totals) or self.exact.finite.symbolic:
             return None
         numbers = all_to_sympy(self.exact.finite)
         for i in np.flatnonzero(self.exact.kinds).tolist():
@@ -92,9 +96,19 @@ class _ByState(Mapping[State, T], Generic[T]):
 class Values(_ByState["Expr"]):
     """Each state's value, terminal ones included."""
 
-    def __init__(self, model: Model, exact: Vector) -> None:
+    def __init__(self, model: Model, exact: Vector, domain: Domain | None = None) -> None:
         super().__init__(model)
-        self._vector = Converted(exact)
+        self._vector, self._domain = Converted(exact), domain
+
+    @property
+    def conditions(self) -> "list[Expr]":
+        """The inequalities under which the formulas hold; none for numbers."""
+        from symmdp.algebra.symbolic import to_bound, to_relation
+
+        if self._domain is None:
+            return []
+        bounds = [to_bound(*x) for name in self._domain.ranges for x in self._domain.bounds(name)]
+        return bounds + [to_relation(*condition) for condition in self._domain.conditions]
 
     def __getitem__(self, state: State) -> "Expr":
         return self._vector.read(self._index[state])
@@ -135,7 +149,7 @@ class Values(_ByState["Expr"]):
 
     def __str__(self) -> str:
         layout, exact = self._model.layout, self._vector.exact
-        if layout is None or not isinstance(exact, Totals):
+        if layout is None or not isinstance(exact, Totals) or exact.finite.symbolic:
             return repr(self)
         return "\n".join(layout.draw_values(exact.__getitem__))
 
@@ -170,6 +184,20 @@ class QValues(_ByActingState[dict[Action, "Expr"]]):
         return "{" + ", ".join(pairs) + "}"
 
 
+def greedy_by_name(model: Model, greedy: Mask) -> dict[State, list[Action]]:
+    named = model.named
+    found: dict[State, list[Action]] = {x: [] for x in compress(model.states, ~named.terminal)}
+    choices = np.flatnonzero(greedy & ~named.terminal[model.table.owners])
+    for choice, s in zip(choices.tolist(), model.table.owners[choices].tolist(), strict=True):
+        found[model.states[s]].append(named.actions[choice])
+    return found
+
+
+def policy_by_name(model: Model, policy: Index) -> dict[State, Action]:
+    chosen = zip(model.states, policy.tolist(), model.named.terminal, strict=True)
+    return {state: model.named.actions[choice] for state, choice, ends in chosen if not ends}
+
+
 class Solution:
     """The optimum of a decision process at one γ."""
 
@@ -184,21 +212,12 @@ class Solution:
     @cached_property
     def greedy(self) -> dict[State, list[Action]]:
         """Every action that maximises q*, in model order; none where V* is undefined."""
-        model, named = self._model, self._model.named
-        found: dict[Any, list[Action]] = {state: [] for state in self.policy}
-        choices = np.flatnonzero(self._setting.optimum.greedy & ~named.terminal[model.table.owners])
-        for choice, s in zip(choices.tolist(), model.table.owners[choices].tolist(), strict=True):
-            found[model.states[s]].append(named.actions[choice])
-        return found
+        return greedy_by_name(self._model, self._setting.optimum.greedy)
 
     @cached_property
     def policy(self) -> dict[State, Action]:
         """A deterministic policy that attains the values. At γ = 1 a greedy one need not."""
-        named = self._model.named
-        chosen = zip(
-            named.index, self._setting.optimum.policy.tolist(), named.terminal, strict=True
-        )
-        return {state: named.actions[choice] for state, choice, ends in chosen if not ends}
+        return policy_by_name(self._model, self._setting.optimum.policy)
 
     def __str__(self) -> str:
         if (layout := self._model.layout) is None:

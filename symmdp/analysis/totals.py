@@ -1,15 +1,14 @@
 """Values that need not be numbers, and the expected total reward of a process at γ = 1."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
-from flint import fmpq
 
 from symmdp.algebra.integers import Index, Mask
 from symmdp.algebra.rationals import Rationals
 from symmdp.analysis.long_run import LongRun
 from symmdp.analysis.reach import possibly
-from symmdp.model.table import Table
 from symmdp.numbers.extended import Infinite, Undefined
 
 # What a value is. They are bits, so that a mixture of kinds is their `|`.
@@ -21,7 +20,7 @@ TORN = "some paths sum to +oo and others to -oo"
 
 @dataclass(frozen=True, eq=False)
 class Totals:
-    """A vector of rationals, ±∞ and undefined."""
+    """A vector of rationals or formulas, ±∞ and undefined."""
 
     finite: Rationals  # read where the kind is FINITE
     kinds: Index
@@ -34,7 +33,7 @@ class Totals:
     def __len__(self) -> int:
         return len(self.kinds)
 
-    def __getitem__(self, i: int) -> fmpq | Infinite | Undefined:
+    def __getitem__(self, i: int) -> Any:
         if (kind := self.kinds[i]) == FINITE:
             return self.finite[i]
         return self.undefined[i] if kind == UNDEFINED else Infinite(1 if kind == RISING else -1)
@@ -52,10 +51,10 @@ class Totals:
         return found
 
 
-def limit(run: LongRun, s: int) -> fmpq | Infinite:
-    """The limit of V(γ) in state s, as γ rises to 1."""
-    gain = run.gain[s]
-    return run.bias[s] if gain == 0 else Infinite(1 if gain > 0 else -1)
+def limit(run: LongRun, s: int) -> Any:
+    """The limit of V(γ) in state s, as γ rises to 1; None if parameters decide its kind."""
+    drift = run.sign(run.gain[s])
+    return None if drift is None else Infinite(drift) if drift else run.bias[s]
 
 
 def kinds_of(run: LongRun) -> tuple[Index, Mask]:
@@ -75,8 +74,8 @@ def kinds_of(run: LongRun) -> tuple[Index, Mask]:
     return rising * RISING | falling * FALLING | restless * UNDEFINED, restless
 
 
-def total_rewards(process: Table) -> Totals:
-    run = LongRun(process)
+def total_rewards(run: LongRun) -> Totals:
+    process = run.process
     kinds, restless = kinds_of(run)
     undefined = {
         s: Undefined(RESTLESS if restless[s] else TORN, limit(run, s))

@@ -66,10 +66,15 @@ def _search(
     return np.select([finite, rising, falling], [FINITE, RISING, FALLING], UNDEFINED), policy
 
 
+def circling_choices(table: Table) -> Index:
+    """The choices that stay in an end component, and all those of the states in none."""
+    inner = end_components(table, np.ones(len(table.owners), dtype=bool))
+    return np.flatnonzero(inner | ~table.any(inner)[table.owners])
+
+
 def _drifting_loops(table: Table) -> Index:
     """For each state of an end component in which the sum can rise for ever, how; else NONE."""
-    inner = end_components(table, np.ones(len(table.owners), dtype=bool))
-    inside = table.any(inner)
-    choices = np.flatnonzero(inner | ~inside[table.owners])
+    inside = table.any(end_components(table, np.ones(len(table.owners), dtype=bool)))
+    choices = circling_choices(table)
     run, policy, _ = best_long_run(table.keep(choices))
     return np.where(inside & (run.gain.numerators > 0), choices[policy], NONE)

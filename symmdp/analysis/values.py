@@ -4,8 +4,11 @@ V(s) = E[R₁ + γR₂ + …], where R₁ is paid on leaving s. `gamma` is a num
 symbol; it defaults to the model's own and, failing that, to the symbol.
 """
 
+from typing import NamedTuple
+
 from symmdp.analysis.results import QValues, Solution, Values
 from symmdp.analysis.setting import Setting
+from symmdp.analysis.totals import Totals
 from symmdp.errors import SymmdpError
 from symmdp.model.models import MDP, Model
 from symmdp.model.policies import Policy
@@ -15,12 +18,15 @@ from symmdp.numbers.reading import Number
 def values(model: Model, gamma: Number | None = None, policy: Policy | None = None) -> Values:
     """Return each state's value: under `policy`, or the optimal one for an MDP with none.
 
+    The optimum over γ, or over one parameter, is a `Piecewise` where it has several formulas.
+
     >>> from symmdp import MRP
     >>> coin = MRP({"A": {"A": "1/2", "end": "1/2"}}, rewards={"A": 1}, terminal=["end"])
     >>> values(coin)["A"], values(coin, "0.9")["A"], values(coin, 1)["A"]
     (2/(2 - gamma), 20/11, 2)
     """
-    return Values(model, Setting(model, gamma, policy).v)
+    setting = Setting(model, gamma, policy)
+    return Values(model, setting.v, setting.domain if setting.varies else None)
 
 
 def q_values(mdp: MDP, gamma: Number | None = None, policy: Policy | None = None) -> QValues:
@@ -44,3 +50,22 @@ def solve(mdp: MDP, gamma: Number | None = None) -> Solution:
     if not (setting := Setting(mdp, gamma)).decisions:
         raise SymmdpError("This model has no actions to choose among. Use symmdp.values.")
     return Solution(setting)
+
+
+class LongRunValues(NamedTuple):
+    gain: Values
+    bias: Values
+
+
+def long_run(model: Model, policy: Policy | None = None) -> LongRunValues:
+    """Return the reward per step and the bias: V(γ) = gain/(1 − γ) + bias + O(1 − γ).
+
+    For an MDP with no policy they are the best gain and, given that, the best bias.
+
+    >>> from symmdp import MRP
+    >>> long_run(MRP({"A": "B", "B": "A"}, rewards={"A": 2}))
+    LongRunValues(gain={'A': 1, 'B': 1}, bias={'A': 1/2, 'B': -1/2})
+    """
+    setting = Setting(model, 1, policy)
+    domain = setting.domain if setting.varies else None
+    return LongRunValues(*(Values(model, Totals.of(x), domain) for x in setting.long_run))

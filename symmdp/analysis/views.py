@@ -31,6 +31,7 @@ def reward_process(mdp: MDP, policy: Policy, gamma: Number | None = None) -> MRP
         start=mdp.start,
         objective=mdp.objective,
         layout=mdp.layout,
+        space=mdp.space.unset(),
     )
 
 

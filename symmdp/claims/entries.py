@@ -5,44 +5,50 @@ from typing import Any
 
 from flint import fmpq
 
-from symmdp.algebra.functions import RationalFunction
+from symmdp.algebra.intervals import DISCOUNTS, Interval
+from symmdp.algebra.piecewise import Piecewise
+from symmdp.algebra.quotients import SCREEN, Quotient, power_text
 from symmdp.analysis.setting import Setting
-from symmdp.claims.quantities import ABOUT_A_MODEL, Entry, Finding, equation
+from symmdp.claims.findings import Entry, Finding
+from symmdp.claims.quantities import ABOUT_A_MODEL, equation
+from symmdp.claims.ranges import read_point
 from symmdp.claims.report import Claim
-from symmdp.claims.verdicts import Standard, Verdict, read_printed
+from symmdp.claims.verdicts import Standard, Verdict, gamma_names, read_printed
 from symmdp.errors import SymmdpError, listed, located, quoted
 from symmdp.model.description import mapping, require_keys
 from symmdp.model.draft import plain
 from symmdp.numbers.decimals import read_decimal
 from symmdp.numbers.extended import Undefined
-from symmdp.numbers.reading import GAMMA_NAMES, read_discount, read_number
-from symmdp.numbers.text import brief, gamma_text
+from symmdp.numbers.formulas import UnknownName
+from symmdp.numbers.reading import read_discount, read_number
+from symmdp.numbers.text import brief
 
 QUANTITIES = (*ABOUT_A_MODEL, "equation")
-_WORDS = ("where", "note", "gamma", "erratum", "tolerance", "rounding")
-_KEYS = (*QUANTITIES, "return", "probability", "policy", "model", *_WORDS)
+_WORDS = ("where", "note", "gamma", "over", "for", "erratum", "tolerance", "rounding")
+_KEYS = (*QUANTITIES, "return", "probability", "policy", "model", "set", *_WORDS)
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 
 
 def judge_entry(
-    entry: Any, setting_for: Callable[[Entry], Setting | None], file: str
+    entry: Any, setting_for: Callable[[Entry, str], Setting | None], file: str
 ) -> list[Claim]:
     _require_form(entry)
     standard = _standard(entry)
     erratum = _pick(entry, "erratum", _FLAGS)
-    setting = setting_for(entry)
-    gamma = setting.gamma if setting else read_discount(entry.get("gamma", "gamma"))
     claims = []
     for key in (key for key in entry if key in QUANTITIES):
+        setting = setting_for(entry, key)
+        names = setting.names if setting else gamma_names(read_discount(entry.get("gamma", "γ")))
         if key == "equation":
-            findings, words = equation(entry, gamma), "arithmetic only"
+            findings, words = equation(entry, names), "arithmetic only"
         elif setting is None:
             raise SymmdpError(f"{key!r} needs a model. Put one in this file, or add 'model: PATH'.")
         else:
-            findings, words = ABOUT_A_MODEL[key](entry, setting), _describe(entry, setting, key)
+            with located(key):
+                findings, words = ABOUT_A_MODEL[key](entry, setting), _describe(entry, setting, key)
         with located(key):
             for found in findings:
-                verdict = _verdict(found, standard, gamma)
+                verdict = _verdict(found, standard, names)
                 ok = standard.passes(verdict) != erratum and not _void(found)
                 printed = found.printed
                 claim = Claim(
@@ -77,6 +83,8 @@ def _require_form(entry: Any) -> None:
             raise SymmdpError(f"{key!r} takes one word or number, not {quoted(value)}.", key)
         if key in ("return", "probability") and "episode" not in entry:
             raise SymmdpError(f"{key!r} needs an 'episode'. Add one.", key)
+    if "over" in entry and "breakpoints" not in entry:
+        raise SymmdpError("'over' goes with 'breakpoints'. To state a range, use 'for'.", entry)
     if not any(key in entry for key in QUANTITIES):
         raise SymmdpError(f"This entry claims nothing. Add one of {listed(QUANTITIES)}.", entry)
 
@@ -98,25 +106,38 @@ def _standard(entry: Entry) -> Standard:
     return Standard(tolerance, _pick(entry, "rounding", {"nearest": False, "truncate": True}))
 
 
-def _verdict(found: Finding, standard: Standard, gamma: fmpq | None) -> Verdict:
+def _verdict(found: Finding, standard: Standard, names: dict[str, Any]) -> Verdict:
     if found.holds is not None:
         return "exact" if found.holds else "wrong"
     if not isinstance(found.printed, str):
         raise SymmdpError(f"{found.label} takes one number or formula.", found.printed)
     if isinstance(found.truth, str | list):
-        read_printed(found.printed, gamma)
+        read_printed(found.printed, names)
         return "wrong"
-    return standard.judge(found.printed, found.truth, gamma)
+    text = found.printed
+    claimed = read_point(text) if found.quantity == "breakpoints" else read_printed(text, names)
+    return standard.judge(text, claimed, found.truth)
 
 
-def _lacks_gamma(found: Finding) -> bool:
-    varies = isinstance(found.truth, RationalFunction) and found.truth.degree() > 0
-    return varies and not any(name in found.printed for name in GAMMA_NAMES)
+def _plain(printed: str) -> bool:
+    try:
+        read_printed(printed, {})
+    except UnknownName:
+        return False
+    return True
+
+
+def _unset(found: Finding) -> list[str]:
+    """The symbols in the truth, if a plain number was printed for it."""
+    truth = found.truth
+    if not isinstance(truth, Quotient | Piecewise) or not _plain(found.printed):
+        return []
+    return [truth.variable] if isinstance(truth, Piecewise) else truth.variables()
 
 
 def _void(found: Finding) -> bool:
     """A claim that fails for its setting, whatever was printed, is no proof of an erratum."""
-    return _lacks_gamma(found) or (found.holds is None and isinstance(found.truth, str))
+    return bool(_unset(found)) or (found.holds is None and isinstance(found.truth, str))
 
 
 def _hint(found: Finding, verdict: Verdict, ok: bool, erratum: bool) -> str | None:
@@ -128,8 +149,16 @@ def _hint(found: Finding, verdict: Verdict, ok: bool, erratum: bool) -> str | No
         return f"undefined: {truth.reason}{limit}"
     if ok or isinstance(truth, str):
         return None
-    if _lacks_gamma(found):
-        return "the value depends on γ; give the entry or the model a 'gamma'"
+    if unset := _unset(found):
+        keys = dict.fromkeys("'gamma'" if name == "gamma" else "'set'" for name in unset)
+        shown = ", ".join(power_text(name, 1, SCREEN) for name in unset)
+        return f"the value depends on {shown}; give the entry or the model a {' and a '.join(keys)}"
+    if isinstance(truth, Piecewise):
+        where, value = truth.pieces[0]
+        return (
+            f"no one formula holds throughout: it is {brief(value)} only for "
+            f"{where.text(truth.variable)}; state a range with 'for'"
+        )
     if erratum:
         return "marked as an erratum, but it is right"
     if verdict == "truncated":
@@ -143,8 +172,13 @@ def _hint(found: Finding, verdict: Verdict, ok: bool, erratum: bool) -> str | No
 
 def _describe(entry: Entry, setting: Setting, key: str) -> str:
     parts = [setting.model.name] if setting.model.name else []
-    if key in ("v", "q", "optimal") or "gamma" in entry or "return" in entry:
-        parts.append(gamma_text(setting.gamma))
+    if key in ("v", "q", "optimal", "breakpoints"):
+        parts.append(setting.text())
+    else:
+        discounted = "gamma" in entry or "return" in entry
+        gamma = DISCOUNTS if setting.gamma is None else Interval.at(setting.gamma)
+        parts += [gamma.text("gamma")] * discounted
+        parts += filter(None, [setting.model.space.values_text()])
     if (policy := entry.get("policy")) is not None:
         parts.append(
             f"{policy} policy" if isinstance(policy, str) else f"policy of line {policy.line}"

@@ -9,7 +9,8 @@ from typing import Any
 
 from symmdp.analysis.setting import Setting
 from symmdp.claims.entries import QUANTITIES, judge_entry
-from symmdp.claims.quantities import Entry
+from symmdp.claims.findings import Entry
+from symmdp.claims.ranges import setting_of
 from symmdp.claims.report import Claim, Report
 from symmdp.errors import SymmdpError, located
 from symmdp.formats import markdown
@@ -151,7 +152,7 @@ class _Verifier:
                 raise SymmdpError(
                     f"{key!r} describes a model, "
                     "but there is no 'transitions' or 'actions' with it. "
-                    "Move it to the model or, if it is 'gamma', into each claim.",
+                    "Move it to the model or, if it is 'gamma' or 'set', into each claim.",
                     key,
                 )
         with located(document):
@@ -171,14 +172,23 @@ class _Verifier:
         return loaded[key]
 
     def _setting(
-        self, known: dict[object, Setting], model: Model | None, path: Path, entry: Entry
+        self,
+        known: dict[object, Setting],
+        model: Model | None,
+        path: Path,
+        entry: Entry,
+        quantity: str,
     ) -> Setting | None:
         if "model" in entry:
             model = self._load(entry["model"], path)
         if model is None:
             return None
-        gamma, policy = entry.get("gamma"), entry.get("policy")
-        key = id(model), gamma, policy if isinstance(policy, str) else id(policy)
+        parts = (entry.get(key) for key in ("gamma", "policy", "set", "for", "over"))
+        key = (
+            id(model),
+            quantity == "breakpoints",
+            *(x if isinstance(x, str) else id(x) for x in parts),
+        )
         if key not in known:
-            known[key] = Setting(model, gamma, policy)
+            known[key] = setting_of(model, entry, quantity)
         return known[key]

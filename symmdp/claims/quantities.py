@@ -2,60 +2,35 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from flint import fmpq
 
 from symmdp.analysis.episodes import ImpossibleEpisode, probability_of, read_steps, return_of
 from symmdp.analysis.evaluation import Exact
-from symmdp.analysis.order import taken_together
 from symmdp.analysis.setting import Setting
-from symmdp.claims.tables import arrow_table, value_table
+from symmdp.claims.findings import Entry, Finding, items
+from symmdp.claims.optimal import optimal
+from symmdp.claims.ranges import breakpoints
+from symmdp.claims.tables import value_table
 from symmdp.claims.verdicts import read_printed
-from symmdp.errors import SymmdpError, located, quoted
+from symmdp.errors import SymmdpError, quoted
 from symmdp.formats.source import text_at
-from symmdp.model.description import mapping
-from symmdp.model.draft import Action, State
 from symmdp.numbers.decimals import read_decimal
-
-Entry = Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class Finding:
-    quantity: str
-    label: str
-    printed: Any
-    truth: Exact | list[Action] | str
-    state: State | None = None
-    action: Action | None = None
-    to: State | None = None
-    holds: bool | None = None  # None for a number, which is still to be judged
-    hint: str | None = None
-
-
-def _items(value: Any, what: str, example: str, at: object = None) -> Iterator[tuple[Any, Any]]:
-    if not mapping(value, what, example, at):
-        raise SymmdpError(f"{what} is empty. Write the printed numbers, as in {example}.", value)
-    for key, item in value.items():
-        if item is None:
-            raise SymmdpError(f"Nothing is claimed of {quoted(key)}. Write {example}.", key)
-        yield key, item
 
 
 def _v(entry: Entry, setting: Setting) -> Iterator[Finding]:
     model, star = setting.model, "*" * setting.optimal
-    for name, printed in _items(value_table(model, entry["v"]), "'v'", "{C1: -5.0}"):
+    for name, printed in items(value_table(model, entry["v"]), "'v'", "{C1: -5.0}"):
         s = model.position(name)
         yield Finding("v", f"v{star}({name})", printed, setting.v[s], model.states[s])
 
 
 def _q(entry: Entry, setting: Setting) -> Iterator[Finding]:
     model, q, star = setting.model, setting.q, "*" * setting.optimal
-    for name, row in _items(entry["q"], "'q'", "{C3: {Pub: 9.4}}"):
+    for name, row in items(entry["q"], "'q'", "{C3: {Pub: 9.4}}"):
         s = model.position(name)
-        for action, printed in _items(row, f"q of {quoted(name)}", "{Pub: 9.4}", name):
+        for action, printed in items(row, f"q of {quoted(name)}", "{Pub: 9.4}", name):
             choice = model.choice(s, action)
             label, action = f"q{star}({name}, {action})", model.named.actions[choice]
             yield Finding("q", label, printed, q[choice], model.states[s], action)
@@ -71,42 +46,15 @@ def _p(entry: Entry, setting: Setting) -> Iterator[Finding]:
         label = f"p({model.states[s]}{'' if action is None else f', {action}'} → {name})"
         return Finding("p", label, printed, exact, model.states[s], action, model.states[t])
 
-    for name, row in _items(entry["p"], "'p'", "{C1: {C2: 0.5}}"):
+    for name, row in items(entry["p"], "'p'", "{C1: {C2: 0.5}}"):
         s = model.position(name)
-        for key, inner in _items(row, f"p of {quoted(name)}", "{C2: 0.5}", name):
+        for key, inner in items(row, f"p of {quoted(name)}", "{C2: 0.5}", name):
             if setting.decisions and isinstance(inner, Mapping):
                 choice = model.choice(s, key)
-                for to, printed in _items(inner, f"p of {quoted(key)}", "{C2: 0.5}"):
+                for to, printed in items(inner, f"p of {quoted(key)}", "{C2: 0.5}"):
                     yield step(s, {choice: fmpq(1)}, to, printed, model.named.actions[choice])
             else:
                 yield step(s, setting.shares(s), key, inner, None)
-
-
-def _optimal(entry: Entry, setting: Setting) -> Iterator[Finding]:
-    model = setting.model
-    if not setting.optimal:
-        raise SymmdpError(
-            "'optimal' needs a model with actions, and an entry with no other policy."
-        )
-    claimed = {}
-    for name, printed in _items(
-        arrow_table(model, entry["optimal"]), "'optimal'", "{C1: Study, C2: [Study, Sleep]}"
-    ):
-        s = model.position(name)
-        actions = printed if isinstance(printed, list) else [printed]
-        with located(name):
-            claimed[s] = printed, [model.choice(s, action) for action in actions]
-    singles = {s: found[0] for s, (text, found) in claimed.items() if not isinstance(text, list)}
-    fits = dict(zip(singles, taken_together(setting, list(singles.values())), strict=True))
-    for s, (printed, choices) in claimed.items():
-        greedy = {c: action for action, c in model.choices(s).items() if setting.optimum.greedy[c]}
-        holds = fits[s] if s in fits else set(choices) == set(greedy)
-        hint = None
-        if s in fits and not holds and choices[0] in greedy:
-            hint = "greedy, but no optimal policy takes it along with the other actions claimed"
-        action = model.named.actions[choices[0]] if s in fits else None
-        state, truth = model.states[s], list(greedy.values())
-        yield Finding("optimal", f"π*({state})", printed, truth, state, action, None, holds, hint)
 
 
 def _episode(entry: Entry, setting: Setting) -> Iterator[Finding]:
@@ -132,7 +80,7 @@ def _episode(entry: Entry, setting: Setting) -> Iterator[Finding]:
         yield Finding(str(key), label, entry[key], truth_of, start, hint=hint)
 
 
-def equation(entry: Entry, gamma: fmpq | None) -> Iterator[Finding]:
+def equation(entry: Entry, names: Mapping[str, Any]) -> Iterator[Finding]:
     text = entry["equation"]
     sides = [side.strip() for side in re.split("==?|≈", text)] if isinstance(text, str) else []
     if len(sides) < 2:
@@ -140,7 +88,7 @@ def equation(entry: Entry, gamma: fmpq | None) -> Iterator[Finding]:
     sides = [text_at(side, text.line) for side in sides]
     # The arithmetic is worked out; the other sides are what was printed for it.
     worked = max(reversed(sides), key=lambda side: read_decimal(side) is None)
-    exact = read_printed(worked, gamma)
+    exact = read_printed(worked, names)
     for side in sides:
         if side is not worked:
             yield Finding("equation", worked, side, exact)
@@ -150,6 +98,7 @@ ABOUT_A_MODEL: dict[str, Callable[[Entry, Setting], Iterator[Finding]]] = {
     "v": _v,
     "q": _q,
     "p": _p,
-    "optimal": _optimal,
+    "optimal": optimal,
+    "breakpoints": breakpoints,
     "episode": _episode,
 }

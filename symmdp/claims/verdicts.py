@@ -1,25 +1,21 @@
 """Judging one printed number or formula against the exact value."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from flint import fmpq
 
 from symmdp.algebra.functions import RationalFunction
+from symmdp.algebra.quotients import Quotient
+from symmdp.algebra.roots import Root
 from symmdp.analysis.evaluation import Exact
-from symmdp.numbers.decimals import PLAIN_SIGNS, read_decimal
-from symmdp.numbers.extended import Infinite, Undefined
+from symmdp.numbers.decimals import read_decimal
+from symmdp.numbers.extended import read_word
 from symmdp.numbers.formulas import evaluate
 from symmdp.numbers.reading import GAMMA_NAMES
 
 Verdict: TypeAlias = Literal["exact", "rounded", "truncated", "wrong"]
-
-_INFINITIES = ("oo", "∞", "inf", ".inf", "infinity")
-_WORDS: dict[str, Exact] = {
-    **{sign + word: Infinite(1) for word in _INFINITIES for sign in ("", "+")},
-    **{"-" + word: Infinite(-1) for word in _INFINITIES},
-    "undefined": Undefined(),
-}
 
 
 @dataclass(frozen=True)
@@ -32,33 +28,37 @@ class Standard:
     def passes(self, verdict: Verdict) -> bool:
         return verdict in ("exact", "rounded") or (verdict == "truncated" and self.truncate)
 
-    def judge(self, printed: str, exact: Exact, gamma: fmpq | None) -> Verdict:
-        claimed, exact = read_printed(printed, gamma), simplest(exact)
-        if claimed == exact:
+    def judge(self, printed: str, claimed: Exact, exact: Exact) -> Verdict:
+        """`claimed` is the value of the text `printed`."""
+        if claimed == (exact := simplest(exact)):
             return "exact"
-        if not (isinstance(claimed, fmpq) and isinstance(exact, fmpq)):
+        if not (isinstance(claimed, fmpq) and isinstance(exact, fmpq | Root)):
             return "wrong"
-        miss = abs(claimed - exact)
         if self.tolerance is not None:
-            return "rounded" if miss <= self.tolerance else "wrong"
+            close = claimed - self.tolerance <= exact <= claimed + self.tolerance
+            return "rounded" if close else "wrong"
         decimal = read_decimal(printed)
         # A whole number of one digit says too little to be a rounding: 1 does not stand for 0.6.
-        if decimal is None or (decimal.unit >= 1 and abs(claimed) < 10):
+        if decimal is None or ((unit := decimal.unit) >= 1 and abs(claimed) < 10):
             return "wrong"
-        if 2 * miss <= decimal.unit:
+        if claimed - unit / 2 <= exact <= claimed + unit / 2:
             return "rounded"
-        cut = miss < decimal.unit and abs(claimed) < abs(exact) and claimed * exact >= 0
-        return "truncated" if cut else "wrong"
+        low, high = claimed - unit * int(claimed <= 0), claimed + unit * int(claimed >= 0)
+        return "truncated" if low < exact < high else "wrong"
 
 
 def simplest(value: Exact) -> Exact:
-    return value.simplest() if isinstance(value, RationalFunction) else value
+    found: Exact = value.simplest() if isinstance(value, Quotient) else value
+    return found
 
 
-def read_printed(text: str, gamma: fmpq | None) -> Exact:
-    if (word := text.strip().translate(PLAIN_SIGNS).lower()) in _WORDS:
-        return _WORDS[word]
+def gamma_names(gamma: fmpq | None) -> dict[str, Any]:
+    return dict.fromkeys(GAMMA_NAMES, RationalFunction.variable() if gamma is None else gamma)
+
+
+def read_printed(text: str, names: Mapping[str, Any]) -> Exact:
+    if word := read_word(text):
+        return word
     if decimal := read_decimal(text):
         return decimal.value
-    variable: Any = RationalFunction.variable() if gamma is None else gamma
-    return simplest(evaluate(text, dict.fromkeys(GAMMA_NAMES, variable)))
+    return simplest(evaluate(text, names))

@@ -1,6 +1,7 @@
 """The options, output and error handling that commands share."""
 
 import json
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,12 +9,11 @@ from typing import Annotated, Any
 
 import typer
 
-from symmdp.analysis.setting import Setting
 from symmdp.cli.waiting import printing, showing_progress
-from symmdp.errors import SymmdpError, SymmdpWarning
+from symmdp.errors import SymmdpError, SymmdpWarning, quoted
+from symmdp.model.models import Model
 from symmdp.render.claims import error_json
 from symmdp.render.layout import printable
-from symmdp.render.values import values_json, values_lines
 
 CLAIM_FAILS, BAD_INPUT = 1, 2
 
@@ -27,7 +27,10 @@ PolicyOption = Annotated[
 JsonOption = Annotated[
     bool, typer.Option("--json", help="Print one JSON object, with every digit.")
 ]
-
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Give a parameter a value. May be repeated."),
+]
 
 RewardOption = Annotated[str | None, typer.Option(metavar="NAME", help="DRN: the reward model.")]
 UntilOption = Annotated[
@@ -52,11 +55,14 @@ def tell(message: object) -> None:
     say(printable(message), err=True)
 
 
-def print_values(setting: Setting, policy: str | None, as_json: bool) -> None:
-    if as_json:
-        print_json(values_json(setting))
-    else:
-        say("\n".join(values_lines(setting, policy)))
+def with_values(model: Model, assignments: list[str] | None) -> Model:
+    values: dict[str, str] = {}
+    for text in (part for each in assignments or () for part in re.split(r",(?=[^,]*=)", each)):
+        name, equals, value = map(str.strip, text.partition("="))
+        if not equals or name in values:
+            raise SymmdpError(f"Cannot set {quoted(text)}. Write --set p=1/2, once for each name.")
+        values[name] = value
+    return model.set(values) if values else model
 
 
 @contextmanager

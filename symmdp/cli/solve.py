@@ -10,11 +10,15 @@ from symmdp.cli.common import (
     PolicyOption,
     ReachOption,
     RewardOption,
+    SetOption,
     UntilOption,
-    print_values,
+    print_json,
     reporting,
+    say,
+    with_values,
 )
 from symmdp.formats.files import load
+from symmdp.render.values import values_json, values_lines
 
 
 def solve(
@@ -24,6 +28,7 @@ def solve(
         typer.Option(metavar="G", help="The discount, from 0 to 1; by default the model's own."),
     ] = None,
     policy: PolicyOption = None,
+    values: SetOption = None,
     reward: RewardOption = None,
     until: UntilOption = None,
     reach: ReachOption = None,
@@ -33,4 +38,8 @@ def solve(
     """Print exact values: for an MDP the optimum, or a policy's."""
     with reporting(as_json):
         loaded = load(model, reward=reward, until=until, reach=reach, objective=objective)
-        print_values(Setting(loaded, gamma, policy), policy, as_json)
+        setting = Setting(with_values(loaded, values), gamma, policy)
+        if as_json:
+            print_json(values_json(setting))
+        else:
+            say("\n".join(values_lines(setting, policy)))

@@ -1,13 +1,15 @@
 name: Russell and Norvig's 4×3 world
 source: "Russell and Norvig, Artificial Intelligence: A Modern Approach, 4th ed., Figures 17.1-17.3"
 gamma: 1
+parameters: {r: [-oo, 0]}
+set: {r: -0.04}
 grid:
   map: |
     . . . +
     . # . -
     S . . .
   exits: {+: 1, "-": -1}  # paid on entering, in place of the step reward
-  step: -0.04
+  step: r
   slip: 0.1               # to each side
   names: xy               # (1,1) is the bottom left
 

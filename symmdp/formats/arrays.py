@@ -11,7 +11,7 @@ from symmdp import limits
 from symmdp.algebra.integers import Index
 from symmdp.errors import SymmdpError, note, quoted, suggestion
 from symmdp.model.draft import Action, Draft
-from symmdp.model.models import MDP, Model, model_of, require_model
+from symmdp.model.models import MDP, Model, model_of, require_model, require_numbers
 from symmdp.numbers.reading import Number
 
 _LAYOUTS = {
@@ -216,6 +216,7 @@ def to_arrays(
     from scipy.sparse import csr_matrix
 
     require_model(model)
+    require_numbers(model, "An array")
     _require_layout(layout)
     table, size = model.table, len(model.states)
     moves, rewards = table.moves.merged(), table.rewards.floats()

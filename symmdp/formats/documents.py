@@ -7,10 +7,11 @@ from symmdp.errors import SymmdpError, located
 from symmdp.model.description import draft_decisions, draft_process, mapping, require_keys
 from symmdp.model.grids import GRID_KEYS, gridworld
 from symmdp.model.models import Model, model_of
+from symmdp.model.parameters import read_parameters
 
 _FORMS = ("transitions", "actions", "matrix", "grid")
-_SETTINGS = ("name", "gamma", "start", "objective", "policies")
-MODEL_KEYS = (*_FORMS, "states", "terminal", "rewards", *_SETTINGS)
+_SETTINGS = ("name", "gamma", "start", "objective", "policies", "set")
+MODEL_KEYS = (*_FORMS, "states", "terminal", "rewards", "parameters", *_SETTINGS)
 KEYS = (*MODEL_KEYS, "source", "model", "claims")
 
 
@@ -49,7 +50,8 @@ def read_model(document: Mapping[str, Any]) -> Model:
             raise SymmdpError("'policies' needs a model with 'actions'.", document["policies"])
         else:
             draft = draft_process(document.get("transitions"), document.get("matrix"), *common)
-        return model_of(draft.build(), draft.decisions, **settings)
+        space = read_parameters(document.get("parameters"))
+        return model_of(draft.build(space.declared), draft.decisions, space=space, **settings)
 
 
 def _read_grid(document: Mapping[str, Any], settings: dict[str, Any]) -> Model:
@@ -60,4 +62,4 @@ def _read_grid(document: Mapping[str, Any], settings: dict[str, Any]) -> Model:
     require_keys(grid, GRID_KEYS, "a grid")
     if "map" not in grid:
         raise SymmdpError("A grid needs a 'map'. Write 'map: |', and the rows below it.", grid)
-    return gridworld(**grid, **settings)
+    return gridworld(**grid, parameters=document.get("parameters"), **settings)

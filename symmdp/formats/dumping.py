@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 import yaml
+from flint import fmpq
 
 from symmdp.formats.names import as_text, report_lost
 from symmdp.formats.trees import TABLE_KEYS
@@ -17,17 +18,22 @@ _JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,15})(?:\.[0-9]+)?(?:[eE][+-]?[0-
 _HOLD_NAMES = ("name", "source", "start", "states", "terminal", "to", "episode")
 
 
+def _text(value: object) -> str:
+    return exact_text(value) if isinstance(value, fmpq) else str(value)
+
+
 def tree_of(model: Model) -> dict[str, Any]:
     states, actions = as_text(model)
-    report_lost("new", model, kept=["name", "gamma", "start", "objective", "policies"])
+    report_lost(
+        "new", model, kept=["name", "gamma", "start", "objective", "policies", "parameters"]
+    )
+    space, model = model.space, model.general
     terminal = model.named.terminal.tolist()
     keyed = not {"to", "reward"} & set(states)
 
     def move(choice: int) -> Any:
         """The shortest form that holds the outcomes."""
-        outcomes = [
-            (exact_text(p), exact_text(r), states[t]) for p, r, t in model.exact_outcomes(choice)
-        ]
+        outcomes = [(_text(p), _text(r), states[t]) for p, r, t in model.exact_outcomes(choice)]
         reward = outcomes[0][1]
         if not keyed or any(r != reward for _, r, _ in outcomes):
             return [{"to": t, "p": p, "reward": r} for p, r, t in outcomes]
@@ -40,6 +46,11 @@ def tree_of(model: Model) -> dict[str, Any]:
         "gamma": None if model.discount is None else exact_text(model.discount),
         "objective": "min" if model.objective == "min" else None,
         "start": None if model.start is None else str(model.start),
+        "parameters": {
+            name: [_text(ends.low), _text(ends.high)] for name, ends in space.ranges.items()
+        }
+        or None,
+        "set": {name: _text(x) for name, x in space.values.items()} or None,
         "states": None if terminal == sorted(terminal) else states,
         "terminal": list(map(str, model.terminal)) or None,
     }
@@ -49,7 +60,7 @@ def tree_of(model: Model) -> dict[str, Any]:
         }
         tree["policies"] = {
             str(name): {
-                str(state): {str(action): exact_text(p) for action, p in shares.items()}
+                str(state): {str(action): _text(p) for action, p in shares.items()}
                 for state, shares in model.exact_policy(rows).items()
             }
             for name, rows in model.policy_rows.items()

@@ -35,6 +35,7 @@ def report_lost(kind: str, model: Model, kept: Collection[str]) -> None:
         "start": model.start is not None,
         "objective": model.objective == "min",
         "policies": bool(model.policy_rows),
+        "parameters": bool(model.space.ranges),
         "grid layout": model.layout is not None,
     }
     if lost := [part for part, present in has.items() if present and part not in kept]:

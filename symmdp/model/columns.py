@@ -1,7 +1,8 @@
 """Reading whole columns of users' numbers, and rows of them that must be distributions."""
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, partial
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,13 +11,17 @@ from numpy.typing import NDArray
 
 from symmdp.algebra import integers as ints
 from symmdp.algebra.integers import Index
+from symmdp.algebra.multivariate import Formula
 from symmdp.algebra.rationals import Rationals
 from symmdp.algebra.sparse import Rows
 from symmdp.errors import SymmdpError, note
+from symmdp.numbers.decimals import read_decimal
+from symmdp.numbers.formulas import UnknownName, evaluate
 from symmdp.numbers.reading import float_noise, read_number
 from symmdp.numbers.text import brief, decimal_text
 
 Raw: TypeAlias = Sequence[Any] | NDArray[Any]
+Symbols: TypeAlias = Mapping[str, Formula]
 # From a position to words that name it in a message, and to the input that knows its line.
 Describe: TypeAlias = Callable[[int], tuple[str, object]]
 
@@ -25,30 +30,53 @@ class RowSumError(SymmdpError):
     """A row of probabilities does not sum to 1."""
 
 
-@lru_cache(maxsize=4096, typed=True)
-def _pair(raw: object) -> tuple[int, int]:
-    number = read_number(raw)
-    return int(number.p), int(number.q)
+def read_entry(raw: Any, symbols: Symbols) -> fmpq | Formula:
+    """A number, or a formula in the declared parameters."""
+    if isinstance(raw, Formula):
+        return raw if raw.degree() else fmpq(raw.simplest())
+    text = str(raw) if getattr(raw, "free_symbols", None) else raw
+    if not isinstance(text, str):
+        return read_number(raw)
+    if decimal := read_decimal(text):
+        return decimal.value
+    try:
+        return read_entry(evaluate(text, symbols), symbols)
+    except UnknownName as error:
+        error.message += " A parameter must be declared under 'parameters'."
+        raise
 
 
-def read_column(raws: Raw, describe: Describe) -> Rationals:
-    pairs = []
+def _pair(raw: object, symbols: Symbols) -> tuple[Any, int]:
+    x = read_entry(raw, symbols)
+    return (x, 1) if isinstance(x, Formula) else (int(x.p), int(x.q))
+
+
+def _reader(symbols: Symbols) -> Any:
+    return lru_cache(maxsize=4096, typed=True)(partial(_pair, symbols=symbols))
+
+
+_plain = _reader({})
+
+
+def read_column(raws: Raw, describe: Describe, symbols: Symbols) -> Rationals:
+    pairs, read = [], _reader(symbols) if symbols else _plain
     for raw in raws:
         try:
-            pairs.append(_pair(raw) if raw.__hash__ else _pair.__wrapped__(raw))
+            pairs.append(read(raw) if raw.__hash__ else _pair(raw, symbols))
         except SymmdpError as error:
             name, at = describe(len(pairs))
             raise type(error)(f"In {name}: {error.message}", at, line=error.line) from None
-    above, below = ints.column([p for p, _ in pairs]), ints.column([q for _, q in pairs])
-    return Rationals(above, below).sharing(ints.WORD // 2)
+    return Rationals.of_pairs(pairs).sharing(ints.WORD // 2)
 
 
 def read_distributions(
-    raws: Raw, offsets: Index, columns: Index, describe: Describe
+    raws: Raw, offsets: Index, columns: Index, describe: Describe, symbols: Symbols
 ) -> tuple[Rows, Index]:
     """Rows of probabilities without their zeros, and the positions that were kept."""
     rows = ints.owners(offsets)
-    probabilities = read_column(raws, lambda k: describe(rows[k]))
+    probabilities = read_column(raws, lambda k: describe(rows[k]), symbols)
+    if probabilities.symbolic:
+        return _with_formulas(raws, probabilities.entries(), offsets, columns, describe)
     for k in np.flatnonzero(probabilities.numerators < 0)[:1]:
         name, at = describe(rows[k])
         raise SymmdpError(
@@ -75,6 +103,38 @@ def read_distributions(
     return Rows(np.searchsorted(kept, offsets), columns[kept], weights, ints.column(totals)), kept
 
 
+def _with_formulas(
+    raws: Raw, entries: list[Any], offsets: Index, columns: Index, describe: Describe
+) -> tuple[Rows, Index]:
+    """A row with formulas must sum to 1 identically. Numbers stand in for it in other checks."""
+    numbers, symbolic = list(raws), np.zeros(len(offsets) - 1, dtype=bool)
+    for row, (low, high) in enumerate(pairwise(offsets.tolist())):
+        found = entries[low:high]
+        if not any(isinstance(x, Formula) for x in found):
+            # Text such as p - p is a number, but only with the parameters in hand.
+            numbers[low:high] = [
+                x if float_noise(raw) is None else raw
+                for x, raw in zip(found, raws[low:high], strict=True)
+            ]
+            continue
+        if (total := sum(found)) != 1:
+            name, at = describe(row)
+            raise SymmdpError(
+                f"The probabilities of {name} sum to {brief(total)}, not 1. They must for all "
+                "values of the parameters: write the last as 1 less the others.",
+                at,
+            )
+        symbolic[row], share = True, fmpq(1, sum(map(bool, found)))
+        numbers[low:high] = [x if isinstance(x, fmpq) and x <= 0 else share for x in found]
+    plain, kept = read_distributions(numbers, offsets, columns, describe, {})
+    weights, totals = plain.weights.astype(object), plain.totals.astype(object)
+    for row in np.flatnonzero(symbolic).tolist():
+        span = slice(*plain.offsets[row : row + 2])
+        own = Rationals.of([entries[k] for k in kept[span]]).sharing()
+        weights[span], totals[row] = own.numerators, int(own.denominators[0])
+    return Rows(plain.offsets, plain.columns, weights, totals), kept
+
+
 def _require_noise(raws: Raw, total: fmpq, name: str, at: object) -> None:
     noises = [noise for raw in raws if (noise := float_noise(raw)) is not None]
     if len(noises) == len(raws) and abs(total - 1) <= max(noises):
@@ -97,5 +157,5 @@ def _as_floats(raws: Raw, offsets: Index, rows: Index, read: Rationals) -> Ratio
     for k in ints.gather(offsets, rows)[1].tolist():
         # A number too small for a float stays as typed, so that its outcome stays possible.
         if isinstance(raws[k], str) and (x := pairs[k][0] / pairs[k][1]):
-            pairs[k] = _pair(x)
-    return Rationals(ints.column([p for p, _ in pairs]), ints.column([q for _, q in pairs]))
+            pairs[k] = _plain(x)
+    return Rationals.of_pairs(pairs)

@@ -12,7 +12,14 @@ from symmdp.algebra import integers as ints
 from symmdp.algebra.integers import Index, Mask
 from symmdp.algebra.rationals import Rationals
 from symmdp.errors import SymmdpError, quoted, suggestion
-from symmdp.model.columns import RowSumError, read_column, read_distributions
+from symmdp.model.columns import (
+    Describe,
+    Raw,
+    RowSumError,
+    Symbols,
+    read_column,
+    read_distributions,
+)
 from symmdp.model.table import Table
 
 State: TypeAlias = Hashable
@@ -32,6 +39,10 @@ class Named:
     index: dict[State, int]
     actions: tuple[Action, ...]  # of each choice
     terminal: Mask
+
+
+def choice_text(state: State, action: Action, decisions: bool) -> str:
+    return f"action {quoted(action)} in " * decisions + f"state {quoted(state)}"
 
 
 def plain(name: Any) -> Any:
@@ -86,13 +97,12 @@ class Draft:
             )
 
     def _describe(self, choice: int) -> tuple[str, object]:
-        name = f"state {quoted(self._owners[choice])}"
-        if self.decisions:
-            name = f"action {quoted(self._actions[choice])} in {name}"
+        name = choice_text(self._owners[choice], self._actions[choice], self.decisions)
         return name, self._places[choice]
 
-    def build(self) -> Named:
-        """Validate the draft, which this uses up."""
+    def build(self, symbols: Symbols | None = None) -> Named:
+        """Validate the draft, which this uses up. Numbers may be formulas in the `symbols`."""
+        self._symbols = symbols or {}
         limits.TRANSITIONS.check(len(self._targets))
         index = self._index()
         limits.STATES.check(len(index))
@@ -104,17 +114,21 @@ class Draft:
         owners = np.array([index[state] for state in self._owners])
         targets = _positions(self._targets, index, lambda k: self._describe(_segment(offsets, k)))
         try:
-            moves, kept = read_distributions(self._probabilities, offsets, targets, self._describe)
+            moves, kept = read_distributions(
+                self._probabilities, offsets, targets, self._describe, self._symbols
+            )
         except RowSumError as error:
             if self._columns_sum_to_one(offsets[: given + 1], targets):
                 error.message = _TRANSPOSED + error.message.partition(", not 1.")[0] + "."
             raise
-        payments = read_column(self._payments, lambda k: self._describe(_segment(offsets, k)))
-        extra = read_column(self._action_rewards, self._describe)
+        payments = self._read(self._payments, lambda k: self._describe(_segment(offsets, k)))
+        extra = self._read(self._action_rewards, self._describe)
         terminal = np.zeros(len(index), dtype=bool)
         terminal[ends] = True
         extra += self._read_state_rewards(index, terminal).take(owners)
         payments = payments.take(kept) + extra.take(moves.rows)
+        if payments.symbolic:  # r and −r may have cancelled
+            payments = self._read(payments.entries(), self._describe)
 
         # What the user wrote for a terminal state must be a free self-loop, and gives way to ours.
         dropped = terminal[owners]
@@ -129,8 +143,13 @@ class Draft:
         actions = tuple(plain(self._actions[choice]) for choice in order.tolist())
         return Named(Table.of(first, moves, payments.take(kept)), index, actions, terminal)
 
+    def _read(self, raws: Raw, describe: Describe) -> Rationals:
+        return read_column(raws, describe, self._symbols)
+
     def _columns_sum_to_one(self, offsets: Index, targets: Index) -> bool:
-        chances = read_column(self._probabilities[: offsets[-1]], self._describe).floats()
+        if (read := self._read(self._probabilities[: offsets[-1]], self._describe)).symbolic:
+            return False
+        chances = read.floats()
         sums: dict[tuple[Action, int], float] = defaultdict(float)
         for choice, target, p in zip(ints.owners(offsets), targets, chances, strict=False):
             sums[self._actions[choice], target] += p
@@ -166,7 +185,7 @@ class Draft:
                 )
         states = list(index)
         raws = [self.state_rewards.get(state, 0) for state in states]
-        rewards = read_column(raws, lambda s: (f"the reward of {quoted(states[s])}", raws[s]))
+        rewards = self._read(raws, lambda s: (f"the reward of {quoted(states[s])}", raws[s]))
         for s in np.flatnonzero(terminal & (rewards.numerators != 0))[:1]:
             raise _busy_terminal(states[s], raws[s])
         return rewards

@@ -7,11 +7,13 @@ from flint import fmpq
 
 from symmdp import limits
 from symmdp.errors import SymmdpError, quoted, suggestion
+from symmdp.model.columns import read_entry
 from symmdp.model.description import mapping, require_keys, sequence
 from symmdp.model.draft import Action, Draft, require_name
 from symmdp.model.layout import WALL, Cell, Layout, text_rows
 from symmdp.model.models import MDP
-from symmdp.numbers.reading import Number, read_number
+from symmdp.model.parameters import Declared, read_parameters
+from symmdp.numbers.reading import Number
 from symmdp.numbers.text import brief
 
 GRID_KEYS = ("map", "exits", "jumps", "step", "bump", "slip", "moves", "names")
@@ -39,6 +41,8 @@ def gridworld(
     objective: str | None = None,
     policies: Mapping[str, Any] | None = None,
     name: str | None = None,
+    parameters: Declared | None = None,
+    set: Mapping[Any, Number] | None = None,
 ) -> MDP:
     """Build a gridworld from rows of marks: `.` is floor, `#` a wall and `S` the start.
 
@@ -54,7 +58,8 @@ def gridworld(
     ↑  #  ↑
     """
     arrows = _MOVES[_one_of(moves, _MOVES, "'moves'")]
-    if not 0 <= (aside := read_number(slip)) <= fmpq(1, 2):
+    space = read_parameters(parameters)
+    if isinstance(aside := read_entry(slip, space.declared), fmpq) and not 0 <= 2 * aside <= 1:
         raise SymmdpError(
             f"'slip' is {brief(aside)}. Give the chance of each side, up to 1/2.", slip
         )
@@ -92,7 +97,9 @@ def gridworld(
             draft.add(cell.state, action, [end.state for end in ends], chances, pays)
     starts = [cell.state for cell in places.values() if cell.mark == _START]
     return MDP.of(
-        draft.build(),
+        draft.build(space.declared),
+        space=space,
+        set=set,
         layout=Layout(rows, arrows),
         start=starts[0] if start is None and len(starts) == 1 else start,
         gamma=gamma,

@@ -1,6 +1,8 @@
 """The three kinds of model. A chain has no rewards; a reward process has no decisions."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -11,8 +13,10 @@ from flint import fmpq
 from symmdp.algebra.sparse import Rows
 from symmdp.errors import SymmdpError, located, quoted, suggestion
 from symmdp.model.description import draft_decisions, draft_process, mapping
-from symmdp.model.draft import Action, Named, State, plain, require_name
+from symmdp.model.draft import Action, Named, State, choice_text, plain, require_name
+from symmdp.model.instances import table_at
 from symmdp.model.layout import Layout
+from symmdp.model.parameters import Declared, Parameters, read_parameters
 from symmdp.model.policies import BUILT_IN, read_policy
 from symmdp.model.table import Table
 from symmdp.numbers.reading import Number, read_discount
@@ -40,6 +44,7 @@ class Model:
     discount: fmpq | None
     policy_rows: Mapping[str, Rows]
     layout: Layout | None
+    space: Parameters  # the table has its values put in, and the policies do not
 
     @classmethod
     def of(cls, named: Named, **settings: Any) -> Self:
@@ -58,6 +63,8 @@ class Model:
         objective: str | None = None,
         policies: Mapping[str, Any] | None = None,
         layout: Layout | None = None,
+        space: Parameters | None = None,
+        set: Mapping[Any, Number] | None = None,
     ) -> None:
         if objective not in (None, "max", "min"):
             raise SymmdpError(
@@ -69,6 +76,7 @@ class Model:
         vars(self).update(
             named=named,
             layout=layout,
+            space=space or Parameters(),
             table=named.table,
             states=tuple(named.index),
             name=plain(name),
@@ -83,6 +91,45 @@ class Model:
             with located(key):
                 rows[plain(key)] = read_policy(self, policy)
         vars(self)["policy_rows"] = rows
+        if set is not None:
+            vars(self).update(vars(copy(self).set(set)))
+
+    def set(self, values: Mapping[Any, Number] | None = None, /, **more: Number) -> Self:
+        """Return the model with values for some parameters. A parameter's own name frees it.
+
+        >>> rows = {"A": {"A": "p", "end": "1 - p"}}
+        >>> MRP(rows, {"A": 1}, terminal=["end"], parameters=["p"]).set(p=0).outcomes("A")
+        [Outcome(p=1, reward=1, to='end')]
+        """
+        space, general = (
+            self.space.given({} if values is None else values).given(more),
+            self.general,
+        )
+
+        def describe(choice: int) -> tuple[str, object]:
+            state = self.states[self.table.owners[choice]]
+            return choice_text(state, self.named.actions[choice], isinstance(self, MDP)), None
+
+        with located(values), space.blamed():
+            table = table_at(general.table, space.values, describe)
+        model = copy(self)
+        named = replace(general.named, table=table)
+        vars(model).update(space=space, named=named, table=table, _general=general)
+        return model
+
+    @property
+    def general(self) -> "Model":
+        """The model with no value put in for any parameter."""
+        found: Model = vars(self).get("_general", self)
+        return found
+
+    @property
+    def parameters(self) -> Mapping[str, "Expr"]:
+        """Each parameter's value or, if it has none, its symbol."""
+        from symmdp.algebra.symbolic import to_sympy
+
+        known = {**self.space.declared, **self.space.values}
+        return MappingProxyType({name: to_sympy(x) for name, x in known.items()})
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("Models are immutable. Build a new one.")
@@ -159,13 +206,17 @@ class Model:
     def _meaning(self) -> tuple[Any, ...]:
         rows = {
             state: {
-                action: {(p, r, self.states[t]) for p, r, t in self.exact_outcomes(choice)}
+                action: {
+                    (str(p), str(r), self.states[t])
+                    for p, r, t in self.general.exact_outcomes(choice)
+                }
                 for action, choice in self.choices(s).items()
             }
             for s, state in enumerate(self.states)
         }
         policies = {name: self.exact_policy(rows) for name, rows in self.policy_rows.items()}
-        return type(self), self.discount, self.start, self.objective, rows, policies
+        settings = self.discount, self.start, self.objective, self.space.ranges, self.space.values
+        return type(self), settings, rows, policies
 
     def exact_policy(self, policy: Rows) -> dict[State, dict[Action, fmpq]]:
         return {
@@ -207,9 +258,14 @@ class MRP(Model):
         start: State | None = None,
         objective: str | None = None,
         name: str | None = None,
+        parameters: Declared | None = None,
+        set: Mapping[Any, Number] | None = None,
     ) -> None:
-        named = draft_process(transitions, matrix, rewards, terminal, states).build()
-        self._fill(named, name=name, gamma=gamma, start=start, objective=objective)
+        space = read_parameters(parameters)
+        named = draft_process(transitions, matrix, rewards, terminal, states).build(space.declared)
+        self._fill(
+            named, space=space, set=set, name=name, gamma=gamma, start=start, objective=objective
+        )
 
 
 class MarkovChain(Model):
@@ -225,11 +281,14 @@ class MarkovChain(Model):
         gamma: Number | None = None,
         start: State | None = None,
         name: str | None = None,
+        parameters: Declared | None = None,
+        set: Mapping[Any, Number] | None = None,
     ) -> None:
-        named = draft_process(transitions, matrix, None, terminal, states).build()
+        space = read_parameters(parameters)
+        named = draft_process(transitions, matrix, None, terminal, states).build(space.declared)
         if not named.table.payments.is_zero():
             raise SymmdpError("A MarkovChain has no rewards. Build an MRP instead.")
-        self._fill(named, name=name, gamma=gamma, start=start)
+        self._fill(named, space=space, set=set, name=name, gamma=gamma, start=start)
 
 
 class MDP(Model):
@@ -252,10 +311,20 @@ class MDP(Model):
         start: State | None = None,
         objective: str | None = None,
         name: str | None = None,
+        parameters: Declared | None = None,
+        set: Mapping[Any, Number] | None = None,
     ) -> None:
-        named = draft_decisions(actions, rewards, terminal, states).build()
+        space = read_parameters(parameters)
+        named = draft_decisions(actions, rewards, terminal, states).build(space.declared)
         self._fill(
-            named, name=name, gamma=gamma, start=start, objective=objective, policies=policies
+            named,
+            space=space,
+            set=set,
+            name=name,
+            gamma=gamma,
+            start=start,
+            objective=objective,
+            policies=policies,
         )
 
     def actions(self, state: State) -> tuple[Action, ...]:
@@ -279,6 +348,16 @@ def require_model(model: object) -> None:
     if not isinstance(model, Model):
         raise SymmdpError(
             f"Expected a model, but found {quoted(model)}. Build one, or use symmdp.load."
+        )
+
+
+def require_numbers(model: Model, what: str, policy: Rows | None = None) -> None:
+    if model.table.symbolic or (policy is not None and policy.symbolic):
+        names = model.space.free
+        raise SymmdpError(
+            f"{what} needs a value for each parameter, and {', '.join(names)} "
+            f"{'has' if len(names) == 1 else 'have'} none. Use --set {names[0]}=…, "
+            "'set' in a file, or the model's set method."
         )
 
 

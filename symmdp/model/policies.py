@@ -12,6 +12,7 @@ from symmdp.algebra.sparse import Rows
 from symmdp.errors import SymmdpError, listed, located, quoted, suggestion
 from symmdp.model.columns import read_distributions
 from symmdp.model.description import mapping
+from symmdp.model.instances import rows_at
 
 if TYPE_CHECKING:
     from symmdp.model.models import Model
@@ -28,6 +29,18 @@ def deterministic(choices: Index) -> Rows:
 
 def find_policy(model: "Model", policy: Policy) -> Rows:
     """Any policy but the optimal one, which takes analysis."""
+    rows, parameters = _general(model, policy), model.space
+    if not (rows.symbolic and parameters.values):
+        return rows
+    with parameters.blamed():
+        return rows_at(rows, parameters.values, lambda s: (_words(model, s), None))[0]
+
+
+def _words(model: "Model", s: int) -> str:
+    return f"the policy in state {quoted(model.states[s])}"
+
+
+def _general(model: "Model", policy: Policy) -> Rows:
     if not isinstance(policy, str):
         return read_policy(model, policy)
     if policy == "uniform":
@@ -86,6 +99,7 @@ def read_policy(model: "Model", policy: Any) -> Rows:
         sizes.append(len(row))
 
     def describe(s: int) -> tuple[str, object]:
-        return f"the policy in state {quoted(model.states[s])}", given[s][0]
+        return _words(model, s), given[s][0]
 
-    return read_distributions(probabilities, ints.offsets_of(sizes), np.array(choices), describe)[0]
+    offsets, symbols = ints.offsets_of(sizes), model.space.declared
+    return read_distributions(probabilities, offsets, np.array(choices), describe, symbols)[0]

@@ -32,6 +32,10 @@ class Table:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
+    @property
+    def symbolic(self) -> bool:
+        return self.moves.symbolic or self.payments.symbolic
+
     @cached_property
     def owners(self) -> Index:
         """The state of each choice."""

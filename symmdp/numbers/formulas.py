@@ -4,8 +4,8 @@ A name's value may be any number type with + − × ÷, whole powers, `degree` a
 """
 
 import re
-from collections.abc import Mapping
-from typing import Any, NoReturn
+from collections.abc import Callable, Mapping
+from typing import Any, NoReturn, TypeAlias
 
 from flint import fmpq
 
@@ -18,17 +18,26 @@ _RAISED = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _EXTREMES = {"max": max, "min": min}
+_SQUARE_ROOT = ("sqrt", "√")
+RESERVED = (*_EXTREMES, *_SQUARE_ROOT)
+
+Radical: TypeAlias = Callable[[Any, int], Any]  # from a number and n to its n-th root
 
 
-def evaluate(text: str, names: Mapping[str, Any]) -> Any:
-    """
+class UnknownName(SymmdpError):
+    """A formula uses a name that has no meaning there."""
+
+
+def evaluate(text: str, names: Mapping[str, Any], root: Radical | None = None) -> Any:
+    """Roots are allowed only if `root` is there to take them.
+
     >>> evaluate("max(-2 + 8, 1) / 2γ^2", {"γ": fmpq(1, 2)})
     Traceback (most recent call last):
     symmdp.errors.SymmdpError: Cannot read 'max(-2 + 8, 1) / 2γ^2': a/bc is ambiguous. Add brackets.
     >>> evaluate("max(-2 + 8, 1) / (2γ^2)", {"γ": fmpq(1, 2)})
     12
     """
-    parser = _Parser(text, names)
+    parser = _Parser(text, names, root)
     with located(text):
         try:
             value = parser.sum()
@@ -48,23 +57,24 @@ def _require_size(value: Any, power: int = 1) -> None:
 
 
 class _Parser:
-    def __init__(self, text: str, names: Mapping[str, Any]) -> None:
+    def __init__(self, text: str, names: Mapping[str, Any], root: Radical | None) -> None:
         plain = _RAISED.sub(lambda m: f"^({m[0].translate(_LOWERED)})", text)
         self.tokens = (match[0] for match in _TOKEN.finditer(plain.translate(PLAIN_SIGNS)))
-        self.text, self.names, self.depth = text, names, 0
+        self.text, self.names, self.root, self.depth = text, names, root, 0
         self.next = next(self.tokens, "")
 
     def take(self) -> str:
         token, self.next = self.next, next(self.tokens, "")
         return token
 
-    def fail(self, cause: str) -> NoReturn:
-        raise SymmdpError(f"Cannot read {quoted(self.text)}: {cause}")
+    def fail(self, cause: str, kind: type[SymmdpError] = SymmdpError) -> NoReturn:
+        raise kind(f"Cannot read {quoted(self.text)}: {cause}")
 
     def unexpected(self) -> NoReturn:
         if self.next.isidentifier():
             known = f", or a formula in {' or '.join(self.names)}" * bool(self.names)
-            self.fail(f"{quoted(self.next)} is not a number. Write one such as 0.25 or 1/4{known}.")
+            cause = f"{quoted(self.next)} is not a number. Write one such as 0.25 or 1/4{known}."
+            self.fail(cause, UnknownName)
         if self.next == ",":
             self.fail("write decimals with a point, and thousands with no separator.")
         found = f"{quoted(self.next)} is out of place" if self.next else "it ends too soon"
@@ -82,22 +92,24 @@ class _Parser:
         while True:
             if self.next in ("*", "/"):
                 divided = self.take() == "/"
-            elif self.next not in self.names and self.next not in _CLOSING:
+            elif self.next not in self.names and self.next not in (*_CLOSING, *_SQUARE_ROOT):
                 return value
             elif divided:
                 self.fail("a/bc is ambiguous. Add brackets.")
             value = value / self.signed() if divided else value * self.signed()
             _require_size(value)
 
-    def signed(self) -> Any:
+    def nested(self, read: Callable[[], Any]) -> Any:
         self.depth += 1
         limits.NESTING.check(self.depth)
-        if self.next in ("+", "-"):
-            value = -self.signed() if self.take() == "-" else self.signed()
-        else:
-            value = self.power()
+        value = read()
         self.depth -= 1
         return value
+
+    def signed(self) -> Any:
+        if self.next not in ("+", "-"):
+            return self.nested(self.power)
+        return -self.nested(self.signed) if self.take() == "-" else self.nested(self.signed)
 
     def power(self) -> Any:
         base = self.atom()
@@ -105,22 +117,26 @@ class _Parser:
             return base
         self.take()
         exponent = self.signed()
-        if not isinstance(exponent, fmpq) or exponent.q != 1:
+        if not isinstance(exponent, fmpq) or (exponent.q != 1 and not self.root):
             self.fail("a power must be a whole number.")
         size = abs(int(exponent.p))
         limits.EXPONENT.check(size)
         _require_size(base, size)
-        return base ** int(exponent.p)
+        value = base ** int(exponent.p)
+        return self.root(value, int(exponent.q)) if self.root and exponent.q != 1 else value
 
     def atom(self) -> Any:
         if self.next in _CLOSING:
             return self.bracketed(many=False)[0]
         if self.next in self.names:
             return self.names[self.take()]
+        if self.next in _SQUARE_ROOT and self.root:
+            self.take()
+            return self.root(self.nested(self.atom), 2)
         if self.next in _EXTREMES:
             extreme, among = _EXTREMES[self.take()], self.bracketed(many=True)
             if not all(isinstance(value, fmpq) for value in among):
-                self.fail("max and min take numbers. Give gamma a value.")
+                self.fail("max and min take plain numbers. Give each symbol a value.")
             return extreme(among)
         if decimal := read_decimal(self.next):
             self.take()

@@ -16,7 +16,7 @@ def brief(value: object) -> str:
     return _LONG.sub(lambda m: f"{m[0][:4]}…{m[0][-4:]}[{len(m[0])} digits]", str(value))
 
 
-def decimal_text(value: fmpq, digits: int = 6) -> str:
+def decimal_text(value: fmpq, digits: int = 6, padded: bool = False) -> str:
     """`value` rounded to so many significant digits. Zeros at the end stay unless it is exact.
 
     >>> [decimal_text(fmpq(*x)) for x in [(47, 5), (-350, 81), (10**9 + 1, 10**9), (1, 10**20)]]
@@ -33,7 +33,7 @@ def decimal_text(value: fmpq, digits: int = 6) -> str:
         if len(text := str((2 * top + bottom) // (2 * bottom))) <= digits:
             break
         power += 1
-    if top % bottom == 0:
+    if top % bottom == 0 and not padded:
         text = text.rstrip("0")
     sign = "-" if value < 0 else ""
     if not -5 <= power < digits:
@@ -43,13 +43,7 @@ def decimal_text(value: fmpq, digits: int = 6) -> str:
     return f"{sign}{text[: power + 1].ljust(power + 1, '0')}.{text[power + 1 :]}".rstrip(".")
 
 
-def gamma_text(gamma: fmpq | None) -> str:
-    """
-    >>> gamma_text(fmpq(9, 10)), gamma_text(fmpq(1, 3)), gamma_text(None)
-    ('γ = 0.9', 'γ = 1/3', '0 ≤ γ < 1')
-    """
-    if gamma is None:
-        return "0 ≤ γ < 1"
+def gamma_text(gamma: fmpq) -> str:
     return f"γ = {brief(exact_text(gamma))}"
 
 

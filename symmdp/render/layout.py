@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from flint import fmpq
 from rich.cells import cell_len
 
-from symmdp.algebra.functions import RationalFunction
+from symmdp.algebra.piecewise import Piecewise
+from symmdp.algebra.quotients import SCREEN, Quotient
+from symmdp.algebra.roots import Root
 from symmdp.numbers.text import brief, decimal_text
 
 WIDTH = 80
@@ -26,11 +28,17 @@ def printable(thing: object) -> str:
 def exact_cell(value: object) -> str:
     if isinstance(value, list):
         return ", ".join(map(str, value)) or "none"
-    return brief(value.text("γ", "", "^") if isinstance(value, RationalFunction) else value)
+    if isinstance(value, Piecewise):
+        return "piecewise"
+    if isinstance(value, Root) and not value.surd():
+        return f"root, degree {value.polynomial.degree()}"
+    return brief(value.text(SCREEN) if isinstance(value, Quotient) else value)
 
 
 def decimal_cell(value: object) -> str:
-    value = value.simplest() if isinstance(value, RationalFunction) else value
+    if isinstance(value, Root):
+        return value.decimal(6)
+    value = value.simplest() if isinstance(value, Quotient) else value
     return decimal_text(value) if isinstance(value, fmpq) else ""
 
 

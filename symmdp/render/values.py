@@ -1,78 +1,93 @@
-"""The output of `solve` and `derive`."""
+"""Values and q at one setting, as numbers or as closed forms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from symmdp.algebra.quotients import PYTHON
 from symmdp.analysis.evaluation import Exact
-from symmdp.analysis.results import Solution
+from symmdp.analysis.results import Solution, Vector
 from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import Totals
+from symmdp.model.models import Model
 from symmdp.numbers.extended import Undefined
-from symmdp.numbers.text import gamma_text
 from symmdp.render.layout import decimal_cell, exact_cell, printable, table, wrapped
 
 
-def values_json(setting: Setting) -> dict[str, Any]:
-    model = setting.model
-    found: dict[str, Any] = {
-        "gamma": "gamma" if setting.gamma is None else str(setting.gamma),
-        "values": {str(state): str(setting.v[s]) for s, state in enumerate(model.states)},
-        "terminal": list(map(str, model.terminal)),
-        "undefined": {
-            str(model.states[s]): {"reason": why.reason, "limit": str(why.limit)}
-            for s, why in _undefined(setting).items()
-        },
-    }
-    if setting.decisions:
-        found["q"] = {}
-        for state, action, q in _q_rows(setting):
-            found["q"].setdefault(state, {})[action] = str(q)
-    if setting.optimal:
-        best = Solution(setting)
-        found["greedy"] = {str(state): list(map(str, row)) for state, row in best.greedy.items()}
-        found["policy"] = {str(state): str(action) for state, action in best.policy.items()}
+def by_name(found: Mapping[Any, Any]) -> dict[str, Any]:
+    return {str(k): list(map(str, x)) if isinstance(x, list) else str(x) for k, x in found.items()}
+
+
+def q_json(model: Model, q: Vector) -> dict[str, dict[str, str]]:
+    found: dict[str, dict[str, str]] = {}
+    for state, action, value in q_rows(model, q):
+        found.setdefault(state, {})[action] = str(value)
     return found
 
 
-def values_lines(setting: Setting, policy: str | None) -> Iterator[str]:
+def values_json(setting: Setting) -> dict[str, Any]:
+    model, best = setting.model, Solution(setting) if setting.optimal else None
+    found: dict[str, Any] = {
+        "gamma": "gamma" if setting.gamma is None else str(setting.gamma),
+        "set": by_name(model.space.values),
+        "values": {str(state): str(setting.v[s]) for s, state in enumerate(model.states)},
+        "terminal": list(map(str, model.terminal)),
+        "undefined": {
+            str(model.states[s]): {
+                "reason": why.reason,
+                "limit": None if why.limit is None else str(why.limit),
+            }
+            for s, why in _undefined(setting).items()
+        },
+    }
+    if setting.varies:
+        found["holds_for"] = setting.domain.text(PYTHON)
+    if setting.decisions:
+        found["q"] = q_json(model, setting.q)
+    if best:
+        found["greedy"], found["policy"] = by_name(best.greedy), by_name(best.policy)
+    return found
+
+
+def title_lines(setting: Setting, policy: str | None) -> list[str]:
     model = setting.model
     what = "optimal values" if setting.optimal else f"{policy} policy" if policy else None
     costs = "as costs" if model.objective == "min" else None
-    title = [model.name, gamma_text(setting.gamma), what, costs]
-    yield from wrapped(", ".join(filter(None, title)))
-    yield ""
-    yield from _formulas(setting) if setting.gamma is None else _tables(setting)
+    return wrapped(", ".join(filter(None, [model.name, setting.text(), what, costs])))
+
+
+def values_lines(setting: Setting, policy: str | None) -> Iterator[str]:
+    model, best = setting.model, Solution(setting) if setting.optimal else None
+    yield from [*title_lines(setting, policy), ""]
+    if setting.varies:
+        for s, state in enumerate(model.states):
+            yield from formula_lines(f"v({state})", setting.v[s])
+    else:
+        yield from _tables(setting, best)
     for s, why in _undefined(setting).items():
-        yield from wrapped(
-            f"v({model.states[s]}) is undefined: {why.reason}. "
-            f"The limit as γ rises to 1 is {exact_cell(why.limit)}.",
-            hang=2,
-        )
+        limit = f" The limit as γ rises to 1 is {exact_cell(why.limit)}." * (why.limit is not None)
+        yield from wrapped(f"v({model.states[s]}) is undefined: {why.reason}.{limit}", hang=2)
 
 
 def _undefined(setting: Setting) -> dict[int, Undefined]:
     return setting.v.undefined if isinstance(setting.v, Totals) else {}
 
 
-def _q_rows(setting: Setting) -> Iterator[tuple[str, str, Exact]]:
-    for s, state in enumerate(setting.model.states):
-        for action, choice in setting.model.choices(s).items():
-            yield str(state), str(action), setting.q[choice]
+def q_rows(model: Model, q: Vector) -> Iterator[tuple[str, str, Exact]]:
+    for s, state in enumerate(model.states):
+        for action, choice in model.choices(s).items():
+            yield str(state), str(action), q[choice]
 
 
-def _formulas(setting: Setting) -> Iterator[str]:
-    for s, state in enumerate(setting.model.states):
-        text = f"v({state}) = {exact_cell(setting.v[s])}"
-        above, bar, below = text.partition(")/(")
-        if len(lines := wrapped(text, indent=2, hang=4)) > 1 and bar:
-            lines = wrapped(f"{above})", indent=2, hang=4) + wrapped(
-                f"/ ({below}", indent=6, hang=3
-            )
-        yield from lines
+def formula_lines(label: str, value: Exact) -> list[str]:
+    above, bar, below = (text := exact_cell(value)).partition(")/(")
+    if len(lines := wrapped(f"{label} = {text}", indent=2, hang=4)) == 1 or not bar:
+        return lines
+    first = wrapped(f"{label} = {above})", indent=2, hang=4)
+    return first + wrapped(f"/ ({below}", indent=6, hang=3)
 
 
-def _tables(setting: Setting) -> Iterator[str]:
-    star, best = "*" * setting.optimal, Solution(setting) if setting.optimal else None
+def _tables(setting: Setting, best: Solution | None) -> Iterator[str]:
+    star = "*" * setting.optimal
     header, rows = ["state", f"v{star}", "decimal"], []
     for s, state in enumerate(setting.model.states):
         v, ends = setting.v[s], setting.model.named.terminal[s]
@@ -82,9 +97,8 @@ def _tables(setting: Setting) -> Iterator[str]:
     yield from table(header + ["policy", "greedy"] * setting.optimal, rows)
     if setting.decisions:
         yield ""
-        rows = [
-            [state, action, exact_cell(q), decimal_cell(q)] for state, action, q in _q_rows(setting)
-        ]
+        each = q_rows(setting.model, setting.q)
+        rows = [[state, action, exact_cell(q), decimal_cell(q)] for state, action, q in each]
         yield from table(["state", "action", f"q{star}", "decimal"], rows)
     # The pictures come last, where they do not scroll off the screen.
     if layout := setting.model.layout:

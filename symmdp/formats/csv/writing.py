@@ -9,11 +9,12 @@ import numpy as np
 from symmdp.errors import SymmdpError, listed, note, quoted
 from symmdp.formats.csv.cells import likeness, protect
 from symmdp.formats.names import as_text, report_lost
-from symmdp.model.models import MDP, Model
+from symmdp.model.models import MDP, Model, require_numbers
 from symmdp.numbers.text import exact_text
 
 
 def write_csv(model: Model) -> str:
+    require_numbers(model, "CSV")
     states, actions = as_text(model)
     decisions, terminal = isinstance(model, MDP), model.named.terminal
     for name in (*states, *(name for name in actions if name is not None)):

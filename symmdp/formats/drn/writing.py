@@ -7,13 +7,14 @@ from flint import fmpq
 from symmdp.errors import note
 from symmdp.formats.drn.reading import DONE
 from symmdp.formats.names import as_text, report_lost
-from symmdp.model.models import MDP, Model
+from symmdp.model.models import MDP, Model, require_numbers
 from symmdp.numbers.text import gamma_text
 
 _WORD = re.compile(r"[\w.+-]+")
 
 
 def write_drn(model: Model) -> str:
+    require_numbers(model, "DRN")
     table, moves, size = model.table, model.table.moves.merged(), len(model.states)
     states, actions = as_text(model)
     gamma = fmpq(1) if model.discount is None else model.discount

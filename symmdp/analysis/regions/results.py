@@ -1,0 +1,159 @@
+"""The optimum over a range, by name; and the part of a range on which a policy is optimal."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from symmdp.algebra.intervals import Interval, point_text
+from symmdp.analysis.optimality import conditions, optimal_set
+from symmdp.analysis.regions.pieces import Piece
+from symmdp.analysis.results import QValues, Values, greedy_by_name, policy_by_name
+from symmdp.analysis.setting import Setting
+from symmdp.analysis.totals import Totals
+from symmdp.errors import SymmdpError
+from symmdp.model.draft import Action, State
+from symmdp.model.models import MDP, Model
+from symmdp.model.policies import Policy
+from symmdp.numbers.reading import Number
+
+if TYPE_CHECKING:
+    from sympy import Expr, Set
+
+
+class Region:
+    """A stretch between breakpoints, on which the greedy actions and V*'s formulas are fixed."""
+
+    def __init__(self, model: Model, variable: str, where: Interval, cells: list[Piece]) -> None:
+        self._model, self._variable, self._where, self._cells = model, variable, where, cells
+        self.values = Values(model, cells[0].answer.v)
+
+    @property
+    def interval(self) -> "Set":
+        from symmdp.algebra.symbolic import to_set
+
+        return to_set([self._where])
+
+    @cached_property
+    def q_values(self) -> QValues:
+        return QValues(self._model, self._cells[0].answer.q)
+
+    @cached_property
+    def greedy(self) -> dict[State, list[Action]]:
+        return greedy_by_name(self._model, self._cells[0].greedy)
+
+    @cached_property
+    def policy(self) -> dict[State, Action] | None:
+        """One that attains V* throughout. At γ = 1, None if none is known to."""
+        answer = self._cells[0].answer
+        infinite = isinstance(answer.v, Totals) and answer.v.kinds.any()
+        if answer.gamma == 1 and len(self._cells) > 1 and (infinite or answer.table.moves.symbolic):
+            return None
+        return policy_by_name(self._model, answer.policy)
+
+    def __repr__(self) -> str:
+        return f"<Region {self._where.text(self._variable)}>"
+
+
+class Blackwell(NamedTuple):
+    policy: dict[State, Action]
+    start: "Expr"  # it is optimal from this γ up to 1, and not just below it
+
+
+class Regions:
+    """The regions in rising order, with one breakpoint between each two."""
+
+    def __init__(self, setting: Setting) -> None:
+        self._model, self._partition = setting.model, setting.partition
+        self.regions = [
+            Region(self._model, self._partition.variable, *region)
+            for region in self._partition.regions
+        ]
+
+    @cached_property
+    def breakpoints(self) -> "list[Expr]":
+        from symmdp.algebra.symbolic import to_sympy
+
+        return [to_sympy(x.at.where.low) for x in self._partition.breakpoints]
+
+    @cached_property
+    def greedy_at_breakpoints(self) -> list[dict[State, list[Action]]]:
+        return [greedy_by_name(self._model, x.at.greedy) for x in self._partition.breakpoints]
+
+    @property
+    def blackwell(self) -> Blackwell:
+        """A policy that is optimal for every γ near enough to 1."""
+        from symmdp.algebra.symbolic import to_sympy
+
+        if self._partition.variable != "gamma":
+            raise SymmdpError("Blackwell optimality is about γ near 1. Ask for regions over gamma.")
+        policy, start = self._partition.lasting()
+        return Blackwell(policy_by_name(self._model, policy), to_sympy(start))
+
+    def __len__(self) -> int:
+        return len(self.regions)
+
+    def __iter__(self) -> Iterator[Region]:
+        return iter(self.regions)
+
+    def __getitem__(self, k: int) -> Region:
+        return self.regions[k]
+
+    def __repr__(self) -> str:
+        points = [point_text(x.at.where.low) for x in self._partition.breakpoints]
+        shown = ", ".join(points[:8]) + ", …" * (len(points) > 8)
+        return f"<Regions over {self._partition.variable}: breakpoints [{shown}]>"
+
+
+def regions(mdp: MDP, over: str = "gamma", gamma: Number | None = None) -> Regions:
+    """Return the optimum for every γ in [0, 1) or, at one γ, for every value of a parameter.
+
+    The variable is symbolic, whatever the model sets it to.
+
+    >>> from symmdp import load
+    >>> found = regions(load("student-mdp"))
+    >>> found.breakpoints[0], found[0].greedy["C2"], found[1].greedy["C2"], found[1].values["C2"]
+    (1/5, ['Sleep'], ['Study'], 10*gamma - 2)
+    """
+    return Regions(_deciding(Setting.over(over, mdp, gamma)))
+
+
+def optimal_for(
+    mdp: MDP, policy: Policy, over: str = "gamma", gamma: Number | None = None
+) -> "Set":
+    """Return the set of γ in [0, 1], or of a parameter's values, at which a policy is optimal.
+
+    >>> from symmdp import load
+    >>> lazy = {"FB": "Quit", "C1": "Facebook", "C2": "Sleep", "C3": "Study"}
+    >>> optimal_for(load("student-mdp"), lazy)
+    Interval(0, 1/5)
+    """
+    from symmdp.algebra.symbolic import to_set
+
+    return to_set(optimal_set(_fixed(Setting.over(over, mdp, gamma, policy))))
+
+
+def optimality_conditions(mdp: MDP, policy: Policy, gamma: Number | None = None) -> "list[Expr]":
+    """Return the inequalities in γ and the parameters under which a policy is optimal.
+
+    They are in addition to the `conditions` of its values. `[False]` means never.
+    """
+    from sympy import false
+
+    from symmdp.algebra.symbolic import to_relation
+
+    if not (setting := _fixed(Setting(mdp, gamma, policy))).symbolic:
+        raise SymmdpError("No parameter is without a value. Use optimal_for or is_optimal.")
+    found = conditions(setting)
+    return [false] if found is None else [to_relation(*x) for x in found]
+
+
+def _deciding(setting: Setting) -> Setting:
+    if not setting.decisions:
+        raise SymmdpError("This model has no actions to choose among. Use symmdp.values.")
+    return setting
+
+
+def _fixed(setting: Setting) -> Setting:
+    if _deciding(setting).optimal:
+        raise SymmdpError("'optimal' is optimal everywhere. Name a policy, or write one out.")
+    return setting

@@ -1,0 +1,34 @@
+"""What every kind of claim yields: something printed, beside what is true."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from symmdp.analysis.evaluation import Exact
+from symmdp.errors import SymmdpError, quoted
+from symmdp.model.description import mapping
+from symmdp.model.draft import Action, State
+
+Entry = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Finding:
+    quantity: str
+    label: str
+    printed: Any
+    truth: Exact | list[Action] | str
+    state: State | None = None
+    action: Action | None = None
+    to: State | None = None
+    holds: bool | None = None  # None for a number, which is still to be judged
+    hint: str | None = None
+
+
+def items(value: Any, what: str, example: str, at: object = None) -> Iterator[tuple[Any, Any]]:
+    if not mapping(value, what, example, at):
+        raise SymmdpError(f"{what} is empty. Write the printed numbers, as in {example}.", value)
+    for key, item in value.items():
+        if item is None:
+            raise SymmdpError(f"Nothing is claimed of {quoted(key)}. Write {example}.", key)
+        yield key, item

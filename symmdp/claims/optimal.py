@@ -1,0 +1,111 @@
+"""Claims that actions or a policy are optimal: at one point, or throughout a range."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from symmdp.algebra.integers import Mask
+from symmdp.algebra.intervals import Interval, runs, union_text
+from symmdp.analysis.order import attains_optimum, taken_together
+from symmdp.analysis.setting import Setting
+from symmdp.analysis.totals import Totals
+from symmdp.claims.findings import Entry, Finding, items
+from symmdp.claims.tables import arrow_table
+from symmdp.errors import SymmdpError, located
+from symmdp.formats.source import text_at
+from symmdp.model.models import require_numbers
+from symmdp.model.policies import BUILT_IN, find_policy
+
+
+class _Check(NamedTuple):
+    """A piece of the range; None if nothing varies."""
+
+    where: Interval | None
+    greedy: Mask
+    # At γ = 1 greedy is not enough, so one point is solved. All of its piece are alike in that.
+    point: Setting | None
+
+
+def optimal(entry: Entry, setting: Setting) -> Iterator[Finding]:
+    model, claimed = setting.model, entry["optimal"]
+    if not setting.optimal:
+        raise SymmdpError(
+            "'optimal' needs a model with actions, and an entry with no other policy."
+        )
+    named = isinstance(claimed, str) and (
+        model.layout is None or claimed in (*BUILT_IN, *model.policy_rows)
+    )
+    return _policy(claimed, setting) if named else _actions(arrow_table(model, claimed), setting)
+
+
+def _checks(setting: Setting, together: bool) -> Iterator[_Check]:
+    if not setting.varies:
+        yield _Check(None, setting.optimum.greedy, setting)
+        return
+    for where, greedy, answer in setting.partition.pieces:
+        x, undiscounted = where.sample(), together and answer.gamma == 1
+        endless = isinstance(answer.v, Totals) and answer.v.kinds.any()
+        if undiscounted and endless and not where.is_point:
+            raise SymmdpError(
+                f"At γ = 1 the optimum is not finite for {where.text(setting.variable)}, where a "
+                "policy cannot be judged over a range. Narrow it with 'for', or set a value."
+            )
+        yield _Check(where, greedy, setting.at(x) if undiscounted and isinstance(x, fmpq) else None)
+
+
+def _refutation(setting: Setting, checks: list[_Check], passed: list[bool]) -> str | None:
+    marked = [(c.where, ok) for c, ok in zip(checks, passed, strict=True) if c.where is not None]
+    if all(passed) or not marked:
+        return None
+    name, first = setting.variable, next(where for where, ok in marked if not ok)
+    rest = f"it holds only for {union_text(runs(marked), name)}" if any(passed) else "nor elsewhere"
+    return f"not so at {Interval.at(first.sample()).text(name)}; in this range, {rest}"
+
+
+def _policy(name: Any, setting: Setting) -> Iterator[Finding]:
+    if name == "optimal":
+        raise SymmdpError("Name the policy that is claimed to be optimal.", name)
+    rows = find_policy(setting.model, name)
+    if rows.symbolic:
+        require_numbers(setting.model, "A policy that is claimed to be optimal", rows)
+    checks = list(_checks(setting, together=True))
+    passed = [
+        attains_optimum(Setting(point.model, point.gamma, name))
+        if point
+        else bool(greedy[rows.columns].all())
+        for _, greedy, point in checks
+    ]
+    truth, printed = "optimal" if all(passed) else "not optimal", text_at("optimal", name.line)
+    hint = _refutation(setting, checks, passed)
+    yield Finding("optimal", f"policy {name}", printed, truth, holds=all(passed), hint=hint)
+
+
+def _actions(written: Any, setting: Setting) -> Iterator[Finding]:
+    model, claimed = setting.model, {}
+    for name, printed in items(written, "'optimal'", "{C1: Study, C2: [Study, Sleep]}"):
+        s = model.position(name)
+        actions = printed if isinstance(printed, list) else [printed]
+        with located(name):
+            claimed[s] = printed, [model.choice(s, action) for action in actions]
+    singles = {s: found[0] for s, (text, found) in claimed.items() if not isinstance(text, list)}
+    checks, wanted = list(_checks(setting, bool(singles))), list(singles.values())
+    fits = [
+        dict(zip(singles, taken_together(point, wanted) if point else greedy[wanted], strict=True))
+        for _, greedy, point in checks
+    ]
+    for s, (printed, choices) in claimed.items():
+        own = model.choices(s)
+        best = [{c for c in own.values() if check.greedy[c]} for check in checks]
+        passed = [bool(x[s]) for x in fits] if s in singles else [x == set(choices) for x in best]
+        shown = set.intersection(*best) if all(passed) else best[int(np.argmin(passed))]
+        hint = _refutation(setting, checks, passed)
+        if s in singles and not all(passed) and choices[0] in shown:
+            alone = "greedy, but no optimal policy takes it along with the other actions claimed"
+            hint = "; ".join(filter(None, [hint, alone]))
+        action = model.named.actions[choices[0]] if s in singles else None
+        state, truth = model.states[s], [a for a, c in own.items() if c in shown]
+        yield Finding(
+            "optimal", f"π*({state})", printed, truth, state, action, None, all(passed), hint
+        )

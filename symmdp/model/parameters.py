@@ -1,0 +1,118 @@
+"""A model's parameters: their names, their ranges, and the values that they are set to."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from numbers import Rational
+from typing import Any, TypeAlias
+
+from flint import fmpq
+
+from symmdp import limits
+from symmdp.algebra.intervals import LINE, Interval
+from symmdp.algebra.multivariate import Formula, symbols
+from symmdp.errors import SymmdpError, located, quoted, suggestion
+from symmdp.model.description import mapping, sequence
+from symmdp.numbers.extended import WORDS, Infinite, read_word
+from symmdp.numbers.formulas import RESERVED
+from symmdp.numbers.reading import GAMMA_NAMES, read_number
+from symmdp.numbers.text import brief, exact_text
+
+# Name → range, or just the names.
+Declared: TypeAlias = Mapping[Any, Any] | Iterable[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Parameters:
+    ranges: dict[str, Interval] = field(default_factory=dict)
+    symbols: dict[str, Formula] = field(default_factory=dict)  # of γ too, if there are any
+    values: dict[str, fmpq] = field(default_factory=dict)
+
+    @property
+    def declared(self) -> dict[str, Formula]:
+        """The names that a probability or a reward may use."""
+        return {name: self.symbols[name] for name in self.ranges}
+
+    @property
+    def free(self) -> list[str]:
+        return [name for name in self.ranges if name not in self.values]
+
+    def unset(self) -> "Parameters":
+        """Those that have no value."""
+        return Parameters({name: self.ranges[name] for name in self.free}, self.symbols)
+
+    def known(self, name: Any) -> str:
+        if not isinstance(text := _name(name), str) or text not in self.ranges:
+            remedy = suggestion(text, self.ranges) if self.ranges else "The model declares none."
+            raise SymmdpError(f"There is no parameter {quoted(name)}. {remedy}", name)
+        return str(text)
+
+    def given(self, raw: Any) -> "Parameters":
+        """With more values. A parameter that is set to its own name is a symbol again."""
+        values = dict(self.values)
+        for key, number in mapping(raw, "'set'", "{p: 1/2}").items():
+            if _name(number) == (name := self.known(key)):
+                values.pop(name, None)
+                continue
+            with located(key):
+                values[name] = read_number(number)
+            if values[name] not in (allowed := self.ranges[name]):
+                raise SymmdpError(
+                    f"{name} is set to {brief(exact_text(values[name]))}, outside its range, "
+                    f"{allowed.text(name)}. Pick a value in it, or widen it under 'parameters'.",
+                    key,
+                )
+        return replace(self, values={name: values[name] for name in self.ranges if name in values})
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Say in an error raised inside what the values were."""
+        try:
+            yield
+        except SymmdpError as error:
+            raise type(error)(f"With {self.values_text()}: {error.message}") from None
+
+    def values_text(self) -> str:
+        return ", ".join(f"{name} = {brief(exact_text(x))}" for name, x in self.values.items())
+
+
+def _name(raw: Any) -> Any:
+    return raw.name if getattr(raw, "is_Symbol", False) else raw
+
+
+def read_parameters(raw: Any) -> Parameters:
+    """From name → range, or from a list of names."""
+    if raw is None:
+        return Parameters()
+    if isinstance(raw, Mapping):
+        pairs = list(raw.items())
+    else:
+        names = [raw] if isinstance(_name(raw), str) else raw
+        pairs = [(name, None) for name in sequence(names, "'parameters'", "[p, r]")]
+    limits.PARAMETERS.check(len(pairs), raw)
+    ranges: dict[str, Interval] = {}
+    for key, ends in pairs:
+        if not isinstance(name := _name(key), str) or not name.isidentifier():
+            raise SymmdpError(
+                f"{quoted(key)} cannot name a parameter. Use one word, such as p or r_wait.", key
+            )
+        if name in (*GAMMA_NAMES, *RESERVED, *ranges) or name.lower() in WORDS:
+            raise SymmdpError(f"The name {quoted(name)} is taken. Pick another.", key)
+        with located(key):
+            ranges[str(name)] = LINE if ends is None else _read_range(name, ends)
+    return Parameters(ranges, symbols([*ranges, "gamma"]) if ranges else {})
+
+
+def _read_range(name: str, raw: Any) -> Interval:
+    def end(x: Any) -> fmpq | Infinite:
+        word = None if isinstance(x, Rational) else read_word(str(x))
+        return word if isinstance(word, Infinite) else read_number(x)
+
+    ends = [end(x) for x in sequence(raw, f"The range of {name}", "[0, 1] or [-oo, 0]")]
+    if len(ends) != 2 or not ends[0] < ends[1]:
+        raise SymmdpError(
+            f"The range of {name} must be a lower end and then a higher one, such as [0, 1]. "
+            f"To give {name} one value, use 'set'.",
+            raw,
+        )
+    return Interval.closed(*ends)

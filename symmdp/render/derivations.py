@@ -1,0 +1,69 @@
+"""The output of `derive`: closed forms or regions, and what follows from them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from symmdp.algebra.intervals import union_text
+from symmdp.algebra.quotients import PYTHON, SCREEN
+from symmdp.analysis.optimality import Undecided, conditions, optimal_set
+from symmdp.analysis.setting import Setting
+from symmdp.render.layout import exact_cell, table, wrapped
+from symmdp.render.regions import regions_json, regions_lines
+from symmdp.render.values import formula_lines, q_rows, values_json, values_lines
+
+
+def derivation_json(setting: Setting) -> dict[str, Any]:
+    found = regions_json(setting) if setting.optimal else values_json(setting)
+    if _over_gamma_alone(setting):
+        for key, vector in zip(("gain", "bias"), setting.long_run, strict=True):
+            found[key] = {str(x): str(vector[s]) for s, x in enumerate(setting.model.states)}
+    if setting.optimal or not setting.decisions:
+        return found
+    try:
+        if setting.symbolic:
+            needed = conditions(setting)
+            found["optimal_if"] = ["False"] if needed is None else [x.text(PYTHON) for x in needed]
+        if len(setting.variables) == 1:
+            found["optimal_for"] = [
+                {"from": str(x.low), "to": str(x.high), "closed": [x.has_low, x.has_high]}
+                for x in optimal_set(setting)
+            ]
+    except Undecided:
+        found["optimal_if"] = None
+    return found
+
+
+def derivation_lines(setting: Setting, policy: str | None, with_q: bool) -> Iterator[str]:
+    if setting.optimal:
+        yield from regions_lines(setting, with_q)
+    else:
+        yield from values_lines(setting, policy)
+        for state, action, q in q_rows(setting.model, setting.q) if with_q else ():
+            yield from formula_lines(f"q({state}, {action})", q)
+        if setting.decisions:
+            yield from ["", *_optimality(setting)]
+    if _over_gamma_alone(setting) and not setting.long_run[0].is_zero():
+        yield from ["", f"Near γ = 1, v{'*' * setting.optimal} is about gain/(1 - γ) + bias."]
+        rows = [
+            [str(state), *(exact_cell(vector[s]) for vector in setting.long_run)]
+            for s, state in enumerate(setting.model.states)
+        ]
+        yield from table(["state", "gain", "bias"], rows)
+
+
+def _over_gamma_alone(setting: Setting) -> bool:
+    return setting.variables == ["gamma"]
+
+
+def _optimality(setting: Setting) -> list[str]:
+    try:
+        if len(setting.variables) == 1:
+            where = union_text(optimal_set(setting), setting.variable)
+            return wrapped(f"The policy is optimal for {where}.", hang=2)
+        needed = conditions(setting)
+    except Undecided as error:
+        return wrapped(error.message)
+    if not needed:
+        return [f"The policy is optimal {'nowhere' if needed is None else 'throughout'}."]
+    lines = [x for each in needed for x in wrapped(each.text(SCREEN), indent=2, hang=4)]
+    return ["The policy is optimal where:", *lines]

@@ -1,0 +1,167 @@
+"""The output of `derive` for the optimum: regions, and what changes between them."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from symmdp.algebra.functions import polynomial_text
+from symmdp.algebra.quotients import PYTHON, SCREEN, power_text
+from symmdp.algebra.roots import Root
+from symmdp.analysis.regions.pieces import Piece
+from symmdp.analysis.regions.results import Regions
+from symmdp.analysis.results import greedy_by_name, policy_by_name
+from symmdp.analysis.setting import Setting
+from symmdp.model.models import Model
+from symmdp.numbers.extended import Infinite
+from symmdp.numbers.reading import read_number
+from symmdp.numbers.text import brief, decimal_text
+from symmdp.render.layout import exact_cell, printable, table, wrapped
+from symmdp.render.values import by_name, q_json, q_rows, title_lines
+
+_MOST_CHANGES = 12
+_LONGEST_POLYNOMIAL = 160
+
+
+class _Points:
+    """The ends of the pieces, each with enough digits to tell it from its neighbours."""
+
+    def __init__(self, pieces: list[Piece], digits: int) -> None:
+        self._digits: dict[int, int] = {}
+        for where in (piece.where for piece in pieces if not piece.where.is_point):
+            needed = digits
+            while self._decimal(where.low, needed, True) == self._decimal(where.high, needed, True):
+                needed += 4
+            for end in (where.low, where.high):
+                self._digits[id(end)] = max(needed, self._digits.get(id(end), 0))
+        self._usual = digits
+
+    @staticmethod
+    def _decimal(x: Any, digits: int, padded: bool = False) -> str:
+        if isinstance(x, Infinite):
+            return str(x)
+        return x.decimal(digits) if isinstance(x, Root) else decimal_text(x, digits, padded)
+
+    def decimal(self, x: Any) -> str:
+        return self._decimal(x, self._digits.get(id(x), self._usual))
+
+    def short(self, x: Any) -> str:
+        return f"{self.decimal(x)}…" if isinstance(x, Root) else brief(x)
+
+    def full(self, x: Any, name: str) -> str:
+        if not isinstance(x, Root):
+            decimal = self.decimal(x) + ("" if read_number(self.decimal(x)) == x else "…")
+            return brief(x) if x.q == 1 else f"{brief(x)} = {decimal}"
+        if x.surd():
+            return f"{str(x).replace('*', '·')} = {self.short(x)}"
+        polynomial = polynomial_text(x.polynomial, SCREEN, name, falling=True)
+        if len(polynomial) > _LONGEST_POLYNOMIAL:
+            polynomial = f"a polynomial of degree {x.polynomial.degree()}"
+        return f"{self.short(x)}, a root of {polynomial}"
+
+
+def regions_json(setting: Setting) -> dict[str, Any]:
+    model, partition = setting.model, setting.partition
+    name, points = partition.variable, _Points(partition.pieces, 16)
+
+    def point(x: Any) -> dict[str, Any]:
+        found: dict[str, Any] = {"exact": str(x), "decimal": points.decimal(x)}
+        if isinstance(x, Root):
+            found["polynomial"] = polynomial_text(x.polynomial, PYTHON, name, falling=True)
+            found["interval"] = [str(x.low), str(x.high)]
+        return found
+
+    def piece(part: Piece) -> dict[str, Any]:
+        return {"greedy": by_name(greedy_by_name(model, part.greedy))}
+
+    def with_values(part: Piece) -> dict[str, Any]:
+        values = {str(state): str(part.answer.v[s]) for s, state in enumerate(model.states)}
+        return {**piece(part), "values": values}
+
+    def single(part: Piece) -> dict[str, Any]:
+        # Below γ = 1 the values at a point are those of the formulas on either side.
+        return point(part.where.low) | (with_values if part.answer.gamma == 1 else piece)(part)
+
+    found = {
+        "variable": name,
+        "gamma": "gamma" if setting.gamma is None else str(setting.gamma),
+        "set": by_name(model.space.values),
+        "breakpoints": [single(x.at) for x in partition.breakpoints],
+        "ends": [single(end) for end, _ in partition.ends()],
+        "regions": [
+            {
+                "from": point(where.low),
+                "to": point(where.high),
+                **with_values(cells[0]),
+                "q": q_json(model, cells[0].answer.q),
+                "policy": None if region.policy is None else by_name(region.policy),
+            }
+            for (where, cells), region in zip(partition.regions, Regions(setting), strict=True)
+        ],
+    }
+    if setting.gamma is None:
+        policy, start = partition.lasting()
+        found["blackwell"] = {
+            "policy": by_name(policy_by_name(model, policy)),
+            "from": point(start),
+        }
+    return found
+
+
+def regions_lines(setting: Setting, with_q: bool) -> Iterator[str]:
+    model, partition = setting.model, setting.partition
+    name, points = partition.variable, _Points(partition.pieces, 12)
+    yield from title_lines(setting, None)
+    for where, (cell, *_) in partition.regions:
+        yield ""
+        yield from wrapped(where.text(name, points.short), hang=2)
+        greedy = greedy_by_name(model, cell.greedy)
+        rows = [
+            [str(state), exact_cell(actions), exact_cell(cell.answer.v[model.position(state)])]
+            for state, actions in greedy.items()
+        ]
+        yield from table(["state", "greedy", "v*"], rows)
+        if with_q:
+            rows = [[s, a, exact_cell(q)] for s, a, q in q_rows(model, cell.answer.q)]
+            yield from ["", *table(["state", "action", "q*"], rows)]
+        if model.layout:
+            yield from ["", *("  " + printable(x) for x in model.layout.draw_actions(greedy))]
+    # The summary comes last, where it does not scroll off the screen.
+    yield ""
+    yield from _summary(setting, points)
+
+
+def _summary(setting: Setting, points: _Points) -> Iterator[str]:
+    model, partition = setting.model, setting.partition
+    name, count = power_text(partition.variable, 1, SCREEN), len(partition.breakpoints)
+    if count:
+        yield from wrapped(f"The optimum changes at {count} value{'s' * (count > 1)} of {name}.")
+    else:
+        yield "The same actions are best throughout."
+    for before, at, after in partition.breakpoints:
+        yield from wrapped(f"{name} = {points.full(at.where.low, name)}", indent=2, hang=4)
+        yield from _changes(model, before, at, after)
+    for end, cell in partition.ends():
+        yield from wrapped(f"At the end of the range, {end.where.text(name, points.short)}:")
+        yield from _changes(model, cell, end, cell)
+    if setting.gamma is None:
+        start = points.short(partition.lasting()[1])
+        yield from wrapped(f"The last region's actions are Blackwell-optimal, from γ = {start}")
+
+
+def _changes(model: Model, before: Piece, at: Piece, after: Piece) -> Iterator[str]:
+    def actions(s: int, piece: Piece) -> str:
+        return exact_cell([a for a, c in model.choices(s).items() if piece.greedy[c]])
+
+    odd = model.table.any(at.greedy != (before.greedy | after.greedy))
+    changed = model.table.any(before.greedy != after.greedy)
+    states = np.flatnonzero(odd | changed).tolist()
+    for s in islice(states, _MOST_CHANGES):
+        parts = [f"{actions(s, before)} → {actions(s, after)}"] if changed[s] else []
+        parts += [f"{actions(s, at)} at this point only"] if odd[s] else []
+        yield from wrapped(f"{model.states[s]}: {'; '.join(parts)}", indent=4, hang=2)
+    if len(states) > _MOST_CHANGES:
+        yield f"    and {len(states) - _MOST_CHANGES:,} more states"
+    if not states:
+        yield "    the actions stay, and the values jump"
