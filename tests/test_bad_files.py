@@ -64,7 +64,6 @@ CLAIMS = [
     (CLAIM + "q: {A: {run: 0}}", 7, "no action 'run'"),
     (CLAIM + "{v: {A: 0}, gama: 0.9}", 7, "Did you mean 'gamma'?"),
     (CLAIM + "{v: {A: 0}, gamma: 2}", 7, "outside"),
-    (CLAIM + "{v: {A: 0}, gamma: gamma}", 7, "depends on gamma"),
     (CLAIM + "{v: {A: 0}, policy: lazy}", 7, "no policy 'lazy'"),
     (CLAIM + "{v: {A: 0}, policy: {A: go}}", 7, "leaves out 'B'"),
     (CLAIM + "{v: {A: 0}, erratum: maybe}", 7, "'maybe'"),

@@ -16,7 +16,7 @@ AIMA = "model: aima-4x3\nclaims:\n"
 )
 def test_the_bundled_grids_are_the_textbooks(name, source, textbook):
     book, grid = textbook(source), sm.load(name)
-    assert grid == oracle.from_rows(
+    assert sm.MDP.of(grid.named, gamma=grid.gamma, start=grid.start) == oracle.from_rows(
         book["transitions"], book["terminal"], gamma=book["gamma"], start=grid.start
     )
     printed = [x["printed"] for x in book["printed"] if x["quantity"] in ("v", "v_star")]
@@ -24,7 +24,8 @@ def test_the_bundled_grids_are_the_textbooks(name, source, textbook):
 
 
 def test_python_and_yaml_draw_the_same_grid():
-    options = {"exits": {"+": 1, "-": -1}, "step": -0.04, "slip": 0.1, "names": "xy", "gamma": 1}
+    options = {"exits": {"+": 1, "-": -1}, "step": "r", "slip": 0.1, "names": "xy", "gamma": 1}
+    options |= {"parameters": {"r": [-float("inf"), 0]}, "set": {"r": -0.04}}
     assert sm.gridworld(["...+", ".#.-", "S..."], **options) == sm.load("aima-4x3")
 
 

@@ -126,4 +126,4 @@ def test_a_number_for_a_formula_is_no_erratum(judge):
 def test_bad_claims(model, claim, message, judge):
     with pytest.raises(sm.SymmdpError, match=message) as caught:
         judge(model, claim)
-    assert caught.value.line == model.count("\n") + 3
+    assert caught.value.line == model.lstrip().count("\n") + 3

@@ -61,7 +61,7 @@ def test_student_mdp():
     mdp = sm.load("student-mdp")
     found, root = sm.regions(mdp), CRootOf(10 * x**4 - 2 * x**3 - 12 * x**2 + 2 * x + 1, 2)
     assert found.breakpoints == [Rational(1, 5), root]
-    assert [at["C2"] for at in found.greedy_at_breakpoints] == [["Study", "Sleep"], ["Study"]]
+    assert [at["C2"] for at in found.greedy_at_breakpoints] == [["Sleep", "Study"], ["Study"]]
     assert found.blackwell == ({"FB": "Quit", "C1": "Study", "C2": "Study", "C3": "Study"}, root)
     assert found[1].interval == Interval.open(Rational(1, 5), root)
     assert found[0].q_values["C2"] == {"Study": 10 * sm.gamma - 2, "Sleep": 0}

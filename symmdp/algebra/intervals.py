@@ -133,16 +133,24 @@ def _nearest_roots(polynomials: list[fmpz_poly], x: fmpq, low: Any, high: Any) -
     if not all(polynomial(x) for polynomial in polynomials):
         return x, x
     left, right = low, high
+    window = _beyond(left, x), _beyond(right, x)
     for polynomial in polynomials:
-        for root in roots(polynomial, _enclosure(left)[0], _enclosure(right)[1]):
-            if root < x:
-                left = max(left, root)
-            else:
-                right = min(right, root)
-                break
-        _tighten(left, x)
-        _tighten(right, x)
+        for root in roots(polynomial, *window):
+            if left < root < right:
+                left, right = (root, right) if root < x else (left, root)
+                window = _beyond(left, x), _beyond(right, x)
     return _simplest(left, low), _simplest(right, high)
+
+
+def _beyond(end: Any, x: fmpq) -> Any:
+    """A short binary fraction just past an end. Long ones make root isolation ten times slower."""
+    if isinstance(end, Infinite):
+        return end
+    _tighten(end, x)
+    far = _enclosure(end)[0 if end < x else 1]
+    distance = abs(far - x)
+    scale = fmpq(2) ** max(0, distance.q.bit_length() - distance.p.bit_length() + 4)
+    return ((far * scale).floor() if end < x else (far * scale).ceil()) / scale
 
 
 def _simplest(found: Any, known: Any) -> Any:

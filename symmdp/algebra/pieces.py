@@ -42,6 +42,9 @@ class ClosedForms:
             self._solve(k)
         return self._solved[k][self._place[i]]
 
+    def whole(self) -> CommonDenominator:
+        return self._solved[0] if len(self._pieces) == 1 else sum_series(self._matrix, self._r)
+
     def _solve(self, k: int) -> None:
         if (size := len(members := self._pieces[k])) > DENSE:
             self._solved[k] = sum_series(self._matrix.block(members), self._r.take(members))

@@ -36,7 +36,8 @@ class Radical(Root):
         if not scale:
             return fmpq(shift)
         polynomial = self.polynomial(fmpq_poly([-shift, 1]) / scale).numer()
-        return Radical(polynomial, *sorted(x * scale + shift for x in (self.low, self.high)))
+        low, high = sorted(x * scale + shift for x in (self.low, self.high))
+        return Radical(polynomial, low, high)
 
     def __neg__(self) -> "fmpq | Radical":
         return self._mapped(-1, 0)

@@ -1,7 +1,7 @@
 """Real roots of integer polynomials, each held exactly by an interval that isolates it."""
 
 from collections.abc import Iterator
-from functools import total_ordering
+from functools import cached_property, total_ordering
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -26,8 +26,8 @@ class Root:
     Comparisons narrow the interval. Its ends are never roots, unless they have met.
     """
 
-    def __init__(self, polynomial: fmpz_poly, low: fmpq, high: fmpq) -> None:
-        self.polynomial, self.low, self.high = polynomial, low, high
+    def __init__(self, polynomial: fmpz_poly, low: fmpq, high: fmpq, minimal: bool = False) -> None:
+        self.polynomial, self.low, self.high, self._minimal = polynomial, low, high, minimal
         self._sign_below = sign(polynomial(low))
 
     def _side(self, x: fmpq) -> int:
@@ -44,6 +44,8 @@ class Root:
         self.low, self.high = middle if side >= 0 else self.low, middle if side <= 0 else self.high
 
     def is_root_of(self, other: fmpz_poly) -> bool:
+        if self._minimal:
+            return (other % self.polynomial).is_zero()
         common = self.polynomial.gcd(other)
         return bool(common(self.low) * common(self.high) <= 0)
 
@@ -79,8 +81,9 @@ class Root:
         least = next(f for f, _ in self.polynomial.factor()[1] if self.is_root_of(f))
         if least.degree() == 1:
             return fmpq(-least[0], least[1])
-        return Root(least, self.low, self.high)
+        return Root(least, self.low, self.high, minimal=True)
 
+    @cached_property
     def rank(self) -> int:
         """The number of smaller real roots of the same polynomial."""
         return len(list(roots(self.polynomial, Infinite(-1), self.low)))
@@ -113,7 +116,7 @@ class Root:
     def __str__(self) -> str:
         """In Python's syntax, as sympy reads it."""
         if (surd := self.surd()) is None:
-            return f"CRootOf({polynomial_text(self.polynomial, PYTHON, 'x', True)}, {self.rank()})"
+            return f"CRootOf({polynomial_text(self.polynomial, PYTHON, 'x', True)}, {self.rank})"
         a, b, d, c = surd
         root = f"sqrt({d})" if abs(b) == 1 else f"{abs(b)}*sqrt({d})"
         text = f"{a} {'+' if b > 0 else '-'} {root}" if a else "-" * (b < 0) + root

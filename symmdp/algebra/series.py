@@ -8,6 +8,7 @@ N = q·r + γPN. So q may be guessed modulo primes: a wrong guess cannot pass.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -37,6 +38,10 @@ class CommonDenominator:
 
     def __getitem__(self, i: int) -> RationalFunction:
         return RationalFunction(fmpz_poly(self.numerators[:, i].tolist()), self.denominator)
+
+    @cached_property
+    def polynomials(self) -> Ints:
+        return np.fromiter(map(fmpz_poly, self.numerators.T.tolist()), object, len(self))
 
 
 def sum_series(matrix: Rows, r: Rationals) -> CommonDenominator:

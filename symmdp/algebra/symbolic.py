@@ -79,7 +79,7 @@ def _root(value: Root) -> Expr:
         return (a + b * sqrt(d)) / Integer(c)
     # The constructor would factor the polynomial again, and its coefficients, which can stall.
     coefficients = [int(c) for c in reversed(value.polynomial.coeffs())]
-    return CRootOf._new(PurePoly(coefficients, Symbol("x")), value.rank())
+    return CRootOf._new(PurePoly(coefficients, Symbol("x")), value.rank)
 
 
 def _piecewise(value: piecewise.Piecewise) -> Expr:

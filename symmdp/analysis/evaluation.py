@@ -4,10 +4,11 @@ The symbol is None on its own, and a `Formula` where there are parameters beside
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
-from flint import fmpq
+from flint import fmpq, fmpz_poly
 
 from symmdp.algebra.functions import RationalFunction
 from symmdp.algebra.integers import Index
@@ -50,7 +51,19 @@ class SymbolicLookahead:
     table: Table
     v: ClosedForms | CommonDenominator
 
+    @cached_property
+    def scaled(self) -> list[tuple[fmpz_poly, int]]:
+        """Each q as N/(k·D), given as N and k, where D is the one denominator of v."""
+        assert isinstance(self.v, CommonDenominator)
+        moves, below = self.table.moves, self.v.denominator
+        onward = moves.weigh(self.v.polynomials)
+        rows = zip(onward, self.table.rewards.pairs(), moves.totals.tolist(), strict=True)
+        return [(x.left_shift(1) * q + below * (p * total), q * total) for x, (p, q), total in rows]
+
     def __getitem__(self, choice: int) -> RationalFunction:
+        if isinstance(self.v, CommonDenominator):
+            above, k = self.scaled[choice]
+            return RationalFunction(above, self.v.denominator * k)
         moves = self.table.moves
         terms = [self.v[moves.columns[k]] * moves.entry(choice, k) for k in moves.span(choice)]
         later: RationalFunction = sum(terms[1:], terms[0])

@@ -4,7 +4,7 @@ import numpy as np
 from flint import fmpq
 
 from symmdp.algebra.intervals import DISCOUNTS, Interval, solutions
-from symmdp.algebra.series import sum_series
+from symmdp.algebra.pieces import ClosedForms
 from symmdp.analysis.domain import Inequality, solve_for
 from symmdp.analysis.order import attains_optimum
 from symmdp.analysis.reach import end_components
@@ -24,9 +24,10 @@ def optimal_set(setting: Setting) -> list[Interval]:
         found = conditions(setting)
         within = setting.domain.ranges.get(name) or setting.model.space.ranges[name]
         return [] if found is None else solve_for(within, found + setting.domain.conditions)
-    process, losing = setting.process, (0, 1 if setting.model.objective == "min" else -1)
-    found_gaps = gaps(setting.model.table, sum_series(process.moves, process.rewards))
-    found_set = solutions(DISCOUNTS, [(gap, losing) for gap in found_gaps])
+    assert isinstance(setting.v, ClosedForms)
+    losing = 0, 1 if setting.model.objective == "min" else -1
+    tests = [(gap, losing) for gap in gaps(setting.model.table, setting.v.whole())]
+    found_set = solutions(DISCOUNTS, tests)
     if attains_optimum(setting.at(fmpq(1))):
         one = Interval.at(fmpq(1))
         reaches = bool(found_set) and found_set[-1].high == one.low

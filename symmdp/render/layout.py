@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from flint import fmpq
-from rich.cells import cell_len
+from rich import cells
 
 from symmdp.algebra.piecewise import Piecewise
 from symmdp.algebra.quotients import SCREEN, Quotient
@@ -23,6 +23,11 @@ def printable(thing: object) -> str:
         if text.isprintable()
         else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
     )
+
+
+def cell_len(text: str) -> int:
+    # The ellipsis of a long number would put a whole formula on rich's slow path.
+    return cells.cell_len(text.replace("…", ".").replace("·", "."))
 
 
 def exact_cell(value: object) -> str:
@@ -55,7 +60,7 @@ class Columns:
 
     def __init__(self, rows: Sequence[Sequence[str]], indent: int = 0) -> None:
         sizes = [
-            sorted({cell_len(printable(x)) for x in cells}) for cells in zip(*rows, strict=True)
+            sorted({cell_len(printable(x)) for x in column}) for column in zip(*rows, strict=True)
         ]
         while indent + sum(size[-1] + _GAP for size in sizes) - _GAP > WIDTH:
             if not (shrinkable := [size for size in sizes if len(size) > 1]):

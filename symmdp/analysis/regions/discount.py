@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpz_poly
 
-from symmdp.algebra import integers as ints
 from symmdp.algebra.integers import Mask
 from symmdp.algebra.intervals import DISCOUNTS, Interval, tile, with_points
 from symmdp.algebra.roots import vanishes_at
 from symmdp.algebra.series import CommonDenominator, sum_series
+from symmdp.analysis.evaluation import SymbolicLookahead
 from symmdp.analysis.optimum import optimum
 from symmdp.analysis.regions.pieces import Answer, Partition, Piece, solved_afresh
 from symmdp.model.table import Table
@@ -22,16 +22,8 @@ from symmdp.runtime import progress
 
 def gaps(table: Table, v: CommonDenominator) -> list[fmpz_poly]:
     """For each choice, a positive multiple of q − v."""
-    columns = (fmpz_poly(column) for column in v.numerators.T.tolist())
-    above, moves = np.fromiter(columns, object, len(v)), table.moves
-    onward = ints.sums(moves.weights * above[moves.columns], moves.offsets)
-    rows = zip(
-        onward, table.rewards.pairs(), moves.totals.tolist(), above[table.owners], strict=True
-    )
-    return [
-        (later.left_shift(1) - total * own) * q + v.denominator * (p * total)
-        for later, (p, q), total, own in rows
-    ]
+    pairs = zip(SymbolicLookahead(table, v).scaled, v.polynomials[table.owners], strict=True)
+    return [above - k * own for (above, k), own in pairs]
 
 
 def tied(polynomials: list[fmpz_poly], at: Any = None) -> Mask:
