@@ -1,6 +1,6 @@
 """Intervals with exact ends, and cutting one into the cells on which something stays the same."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
@@ -165,7 +165,9 @@ def with_points(within: Interval, cells: list[tuple[Interval, T]]) -> list[tuple
     return parts if within.has_high else parts[:-1]
 
 
-def solutions(within: Interval, tests: list[tuple[fmpz_poly, tuple[int, ...]]]) -> list[Interval]:
+def solutions(
+    within: Interval, tests: Sequence[tuple[fmpz_poly, tuple[int, ...]]]
+) -> list[Interval]:
     """Where each polynomial has one of the signs listed with it."""
 
     def failing(x: fmpq | Root) -> list[fmpz_poly]:
