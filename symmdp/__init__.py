@@ -14,6 +14,7 @@ from symmdp.analysis.regions.results import (
 from symmdp.analysis.results import QValues, Solution, Values
 from symmdp.analysis.values import long_run, q_values, solve, values
 from symmdp.analysis.views import graph, reward_process, reward_vector, transition_matrix
+from symmdp.certificates.api import Checked, certify, check
 from symmdp.claims.files import verify
 from symmdp.claims.report import Claim, Report
 from symmdp.errors import LimitError, SymmdpError, SymmdpWarning
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 __all__ = [
     "MDP",
     "MRP",
+    "Checked",
     "Claim",
     "Comparison",
     "LimitError",
@@ -44,6 +46,8 @@ __all__ = [
     "SymmdpError",
     "SymmdpWarning",
     "Values",
+    "certify",
+    "check",
     "compare",
     "episode_probability",
     "episode_return",

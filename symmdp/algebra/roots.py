@@ -52,7 +52,7 @@ class Root:
     def sign_of(self, other: fmpz_poly) -> int:
         if self.is_root_of(other):
             return 0
-        while self.low < self.high and _at_most(other, self.low, self.high):
+        while self.low < self.high and roots_at_most(other, self.low, self.high):
             self.halve()
         return sign(other((self.low + self.high) / 2))
 
@@ -143,7 +143,7 @@ def roots(
         return
     left = -_bound(polynomial) if isinstance(low, Infinite) else low
     right = _bound(polynomial) if isinstance(high, Infinite) else high
-    if left >= right or not (count := _at_most(polynomial, left, right)):
+    if left >= right or not (count := roots_at_most(polynomial, left, right)):
         return
     if count > 1:
         polynomial //= polynomial.gcd(polynomial.derivative())
@@ -156,9 +156,9 @@ def roots(
             yield Root(polynomial, left, right)
         elif count:
             middle = (left + right) / 2
-            stack.append((middle, right, _at_most(polynomial, middle, right)))
+            stack.append((middle, right, roots_at_most(polynomial, middle, right)))
             stack += [] if polynomial(middle) else [(middle, middle, 1)]
-            stack.append((left, middle, _at_most(polynomial, left, middle)))
+            stack.append((left, middle, roots_at_most(polynomial, left, middle)))
 
 
 def _bound(polynomial: fmpz_poly) -> fmpq:
@@ -167,7 +167,7 @@ def _bound(polynomial: fmpz_poly) -> fmpq:
     return fmpq(4 << max(0, *((bits - top) // k + 1 for k, bits in enumerate(rest, 1))))
 
 
-def _at_most(polynomial: fmpz_poly, low: fmpq, high: fmpq) -> int:
+def roots_at_most(polynomial: fmpz_poly, low: fmpq, high: fmpq) -> int:
     """Descartes' bound on the roots strictly between two points. It is exact if 0 or 1."""
     unit = polynomial(fmpq_poly([low, high - low])).numer()
     positive = fmpz_poly(unit.coeffs()[::-1])(fmpz_poly([1, 1]))

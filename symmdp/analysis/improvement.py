@@ -27,11 +27,12 @@ def best_discounted(table: Table, gamma: fmpq) -> tuple[Rationals, Index, Mask]:
         policy = better
 
 
-def best_long_run(table: Table) -> tuple[LongRun, Index, Mask]:
+def best_long_run(table: Table, thorough: bool = False) -> tuple[LongRun, Index, Mask]:
     """A policy of greatest gain and, among those, greatest bias; and the choices that tie.
 
     The terms of V(γ) about γ = 1 are compared in turn, each among the ties of the last.
     Every switch therefore raises V(γ) for all γ near 1, and no policy comes round twice.
+    The third term is compared only where it can change the bias, unless `thorough`.
     """
     moves, owners = table.moves, table.owners
     policy = guess_policy(table, table.rewards.floats(), 1)
@@ -45,7 +46,7 @@ def best_long_run(table: Table) -> tuple[LongRun, Index, Mask]:
         if better is None:
             net = table.rewards - run.gain.take(owners)
             better, tied = _improve(table, policy, tied, net, moves, run.bias)
-        if better is None and circling_may_pay(table, tied, run.bias):
+        if better is None and (thorough or circling_may_pay(table, tied, run.bias)):
             third = run.deviation(-run.bias)
             better, _ = _improve(table, policy, tied, -run.bias.take(owners), moves, third)
         if better is None:

@@ -141,10 +141,14 @@ class Setting:
             )
         return self.gamma
 
+    def require_optimum(self) -> fmpq:
+        """The γ at which there is one optimum to speak of."""
+        self.require_numbers("One optimal policy")
+        return self.rational_gamma
+
     @cached_property
     def optimum(self) -> Optimum:
-        self.require_numbers("One optimal policy")
-        return optimum(self.model.table, self.rational_gamma, self.model.objective)
+        return optimum(self.model.table, self.require_optimum(), self.model.objective)
 
     @cached_property
     def partition(self) -> Partition:

@@ -43,15 +43,11 @@ def _search(
         policy[added] = np.where(loops != NONE, loops, via)[added]
         return reached
 
-    def silent_loops(allowed: Mask) -> Index:
-        loops = staying(table, allowed & table.silent)
-        return np.where(table.any(loops), table.best(loops), NONE)
-
     # A finite optimum loses nothing on the way, and comes to rest where nothing is left to gain.
     level = tied & table.within(gain == 0)
-    resting = silent_loops(level & (run.bias.numerators == 0)[table.owners])
+    resting = _silent_loops(table, level & (run.bias.numerators == 0)[table.owners])
     finite = extend(kinds == FINITE, resting, level)
-    quiet = extend(finite, silent_loops(everything), everything)
+    quiet = extend(finite, _silent_loops(table, everything), everything)
 
     # +∞ needs a chance of rising for ever, and no risk of anything but that or rest.
     climbing = _drifting_loops(table)
@@ -64,6 +60,19 @@ def _search(
     extend(quiet & ~rising, np.where(rising, NONE, sinking), table.within(~rising))
     falling = surely(table, quiet | (sinking != NONE), everything)[0] & (gain < 0)
     return np.select([finite, rising, falling], [FINITE, RISING, FALLING], UNDEFINED), policy
+
+
+def falling_policy(table: Table) -> Index:
+    """A policy whose total is −∞ wherever the optimum is: it ends up falling or at rest."""
+    everything, sinking = np.ones(len(table.owners), dtype=bool), _drifting_loops(table.negated())
+    loops = np.where(sinking != NONE, sinking, _silent_loops(table, everything))
+    via = surely(table, loops != NONE, everything)[1]
+    return np.select([loops != NONE, via != NONE], [loops, via], table.offsets[:-1])
+
+
+def _silent_loops(table: Table, allowed: Mask) -> Index:
+    loops = staying(table, allowed & table.silent)
+    return np.where(table.any(loops), table.best(loops), NONE)
 
 
 def circling_choices(table: Table) -> Index:

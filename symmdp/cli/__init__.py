@@ -5,19 +5,26 @@ import sys
 
 import typer
 
-from symmdp.cli import convert, derive, examples, solve, verify
+from symmdp.cli import check, convert, derive, examples, solve, verify
 from symmdp.cli.waiting import stop_at_once_on_interrupt
 
 app = typer.Typer(
     help="Exact and symbolic answers for Markov chains, reward processes and decision processes. "
-    "Exit status: 0 all is well, 1 a claim fails, 2 bad input.",
+    "Exit status: 0 all is well, 1 a claim or certificate fails, 2 bad input.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (verify.verify, solve.solve, derive.derive, convert.convert, examples.examples):
+for command in (
+    verify.verify,
+    solve.solve,
+    derive.derive,
+    check.check,
+    convert.convert,
+    examples.examples,
+):
     app.command()(command)
 
 

@@ -5,12 +5,16 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from symmdp.analysis.setting import Setting
+from symmdp.certificates.writing import certificate_of, write_certificate
 from symmdp.cli.waiting import printing, showing_progress
 from symmdp.errors import SymmdpError, SymmdpWarning, quoted
+from symmdp.formats.files import find
 from symmdp.model.models import Model
 from symmdp.render.claims import error_json
 from symmdp.render.layout import printable
@@ -30,6 +34,9 @@ JsonOption = Annotated[
 SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Give a parameter a value. May be repeated."),
+]
+CertificateOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Also write a proof, for `symmdp check`.")
 ]
 
 RewardOption = Annotated[str | None, typer.Option(metavar="NAME", help="DRN: the reward model.")]
@@ -63,6 +70,14 @@ def with_values(model: Model, assignments: list[str] | None) -> Model:
             raise SymmdpError(f"Cannot set {quoted(text)}. Write --set p=1/2, once for each name.")
         values[name] = value
     return model.set(values) if values else model
+
+
+def save_certificate(setting: Setting, path: Path | None, model: str) -> None:
+    if path is None:
+        return
+    if path.exists() and path.samefile(find(model)):
+        raise SymmdpError(f"{path} is the model's own file. Give the certificate another name.")
+    write_certificate(certificate_of(setting), path)
 
 
 @contextmanager

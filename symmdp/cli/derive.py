@@ -4,6 +4,7 @@ import typer
 
 from symmdp.analysis.setting import Setting
 from symmdp.cli.common import (
+    CertificateOption,
     JsonOption,
     ModelArgument,
     ObjectiveOption,
@@ -14,6 +15,7 @@ from symmdp.cli.common import (
     UntilOption,
     print_json,
     reporting,
+    save_certificate,
     say,
     with_values,
 )
@@ -33,6 +35,7 @@ def derive(
     ] = None,
     values: SetOption = None,
     with_q: Annotated[bool, typer.Option("--q", help="Print q as well as v.")] = False,
+    certificate: CertificateOption = None,
     reward: RewardOption = None,
     until: UntilOption = None,
     reach: ReachOption = None,
@@ -52,6 +55,7 @@ def derive(
                 "With --gamma, nothing is left to vary. Name a parameter with --over, "
                 "drop --gamma, or use solve."
             )
+        save_certificate(setting, certificate, model)
         if as_json:
             print_json(derivation_json(setting))
         else:

@@ -4,6 +4,7 @@ import typer
 
 from symmdp.analysis.setting import Setting
 from symmdp.cli.common import (
+    CertificateOption,
     JsonOption,
     ModelArgument,
     ObjectiveOption,
@@ -14,6 +15,7 @@ from symmdp.cli.common import (
     UntilOption,
     print_json,
     reporting,
+    save_certificate,
     say,
     with_values,
 )
@@ -29,6 +31,7 @@ def solve(
     ] = None,
     policy: PolicyOption = None,
     values: SetOption = None,
+    certificate: CertificateOption = None,
     reward: RewardOption = None,
     until: UntilOption = None,
     reach: ReachOption = None,
@@ -39,6 +42,9 @@ def solve(
     with reporting(as_json):
         loaded = load(model, reward=reward, until=until, reach=reach, objective=objective)
         setting = Setting(with_values(loaded, values), gamma, policy)
+        if setting.optimal:
+            setting.require_optimum()
+        save_certificate(setting, certificate, model)
         if as_json:
             print_json(values_json(setting))
         else:

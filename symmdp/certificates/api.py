@@ -1,0 +1,77 @@
+"""Certificates from Python."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from symmdp.analysis.setting import Setting
+from symmdp.certificates import checker
+from symmdp.certificates.writing import Names, certificate_of, write_certificate
+from symmdp.errors import SymmdpError, located, quoted
+from symmdp.formats.files import Source
+from symmdp.model.models import Model, require_model, require_numbers
+from symmdp.model.policies import Policy
+from symmdp.numbers.reading import Number
+
+
+@dataclass(frozen=True)
+class Checked:
+    ok: bool
+    text: str  # what is proved, or the first condition that fails
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def certify(
+    model: Model,
+    gamma: Number | None = None,
+    policy: Policy | None = None,
+    file: Source | None = None,
+) -> dict[str, Any]:
+    """Return a certificate of what `values` gives for the same arguments; and save it, if asked."""
+    certificate = certificate_of(Setting(model, gamma, policy))
+    if file is not None:
+        write_certificate(certificate, Path(file))
+    return certificate
+
+
+def check(certificate: Source | dict[str, Any], model: Model | None = None) -> Checked:
+    """Check a certificate or its file, and that it is about `model`. A malformed one raises.
+
+    >>> from symmdp import load
+    >>> check(certify(load("student-mdp")), load("student-mrp"))
+    NOT PROVED: the certificate is about another model: they differ in state 'FB'.
+    """
+    path = Path(certificate) if isinstance(certificate, str | os.PathLike) else None
+    with located(file=None if path is None else str(path)):
+        try:
+            found: Any = certificate if path is None else checker.load(path)
+            lines = checker.check(found)
+            if model is not None:
+                _require_same(found["model"], model)
+                lines.append("It is about the model given.")
+        except checker.Malformed as error:
+            remedy = "Write one with solve or derive and --certificate."
+            raise SymmdpError(f"Not a certificate: {error}. {remedy}") from None
+        except checker.Rejected as error:
+            return Checked(False, f"NOT PROVED: {error}.")
+    return Checked(True, "\n".join(lines))
+
+
+def _require_same(theirs: Any, model: Model) -> None:
+    require_model(model)
+    require_numbers(model, "Comparing a model with a certificate")
+    (first, aim), (second, own_aim) = map(checker.read_model, (theirs, Names(model).whole()))
+    different = "the certificate is about another model: they differ in"
+    checker.require(aim == own_aim, f"{different} their objective")
+    for state in {**first, **second}:
+        rows = [
+            {action: sorted(row) for action, row in each[state].items()} if state in each else None
+            for each in (first, second)
+        ]
+        checker.require(rows[0] == rows[1], f"{different} state {quoted(state)}")
