@@ -138,8 +138,9 @@ def test_regions_agree_with_solving_afresh(data, name, gamma):
         elif (region := found[sum(bool(point < x) for point in points)]).interval.contains(x):
             assert best.greedy == region.greedy
             assert all(same(region.values[s].subs(symbol, x), v) for s, v in best.values.items())
-            if region.policy and not best.values.undefined and -oo not in best.values.values():
-                assert oo in best.values.values() or sm.is_optimal(fixed, region.policy, gamma)
+            worst = oo if mdp.objective == "min" else -oo
+            if region.policy and not best.values.undefined and worst not in best.values.values():
+                assert sm.is_optimal(fixed, region.policy, gamma)
     expected = oracle.optimal_values(mdp.set({name: drawn}), Rational(gamma))
     for state, v in sm.values(mdp, gamma).items():
         assert same(v.subs(symbol, drawn), expected[state])
@@ -173,6 +174,28 @@ def test_closed_forms_and_conditions_hold_where_they_say(data, mdp, gamma):
     holds, optimal = all(x.subs(chosen) for x in needed), sm.is_optimal(fixed, policy, at)
     on_an_open_edge = any(x.is_Relational and x.rel_op == ">" for x in needed)
     assert holds == optimal or (optimal and on_an_open_edge)
+
+
+@given(st.data(), st.sampled_from("pr"), st.sampled_from(["1/2", "1", "1"]))
+def test_the_set_on_which_a_policy_is_optimal_is_exact(data, name, gamma):
+    mdp = data.draw(parametric_mdps([name]))
+    policy = data.draw(st.sampled_from(oracle.all_policies(mdp)))
+    try:
+        where = sm.optimal_for(mdp, policy, name, gamma)
+    except sm.SymmdpError as error:
+        assume("At γ = 1" not in str(error))
+        raise
+    for x in (Rational(k, 4) for k in (range(5) if name == "p" else range(-6, 7))):
+        assert bool(where.contains(x)) == sm.is_optimal(mdp.set({name: x}), policy, gamma)
+
+
+def test_a_regions_policy_holds_at_its_ends():
+    rows = {"a": {"reward": -1, "to": {"A": "p", "B": "1 - p"}}, "b": "B"}
+    mdp = sm.MDP({"A": rows, "B": {"stay": {"reward": 1, "to": "B"}}}, parameters={"p": [0, 1]})
+    for region in sm.regions(mdp, "p", 1):
+        if region.policy and region.interval.contains(1):
+            assert sm.is_optimal(mdp.set(p=1), region.policy, 1)
+    assert pickle.loads(pickle.dumps(sm.regions(mdp.set(p=0))))[0].values["B"] == 1 / (1 - sm.gamma)
 
 
 def test_a_probability_that_becomes_zero_changes_the_graph():

@@ -82,6 +82,11 @@ def judge(write):
         (COIN, "{set: {p: 1/2, r: 1}, v: {A: 2/(2 - γ)}}", "exact"),
         (COIN, "{gamma: 1, set: {p: 1/3}, v: {A: 1.5r}, p: {A: {end: 0.67}}}", "exact rounded"),
         (COIN, "{gamma: 1, v: {A: 1.5}}", "wrong"),
+        (COIN, "{gamma: 1, set: {r: 1}, for: p < 1, v: {A: 1/(1 - p)}}", "exact"),
+        (COIN, "{gamma: 1, set: {r: 1}, for: p <= 1, v: {A: 1/(1 - p)}}", "wrong"),
+        (COIN, "{gamma: 1, set: {p: 1}, for: r < 0, v: {A: -oo}}", "exact"),
+        (ROVER, "{policy: right, v: {s7: 10/(1 - γ)}, for: gamma < 1}", "exact"),
+        (ROVER, "{policy: right, v: {s7: 10/(1 - γ)}, for: gamma <= 1}", "wrong"),
     ],
 )
 def test_verdicts(model, claim, verdicts, judge):
@@ -96,6 +101,11 @@ def test_a_range_is_refuted_with_a_point_in_it(judge):
         "not so at γ = 0.2; in this range, it holds only for γ = 0 or 0.630957344480… ≤ γ < 1"
     )
     assert not sm.is_optimal(sm.load("model.yaml"), "right", "0.2")
+
+
+def test_a_formula_is_told_where_it_holds(judge):
+    (claim,) = judge(STUDENT, "{for: gamma <= 0.3, v: {C2: 0}}").claims
+    assert claim.hint.endswith("it holds only for 0 ≤ γ ≤ 0.2")
 
 
 def test_a_number_for_a_formula_is_no_erratum(judge):
@@ -114,7 +124,9 @@ def test_a_number_for_a_formula_is_no_erratum(judge):
         (ROVER, "{optimal: right, for: 0.5 < gamma > 0.8}", "Cannot read the range"),
         (ROVER, "{optimal: right, for: all}", "Cannot read the range"),
         (ROVER, "{optimal: right, gamma: 0.9, for: gamma < 1}", "takes no value"),
-        (ROVER, "{policy: right, v: {s7: 10/(1 - γ)}, for: gamma <= 1}", "about an MDP's optimum"),
+        (ROVER, "{policy: right, q: {s7: {right: 1}}, for: gamma <= 1}", "cannot go with 'q'"),
+        (IDLE, "{for: r < 0, set: {r: 1}, v: {A: 1}}", "takes no value"),
+        (COIN, "{v: {A: r/(1 - pγ)}}", "write p·γ"),
         (ROVER, "{breakpoints: [sqrt(2) - sqrt(3)]}", "one root only"),
         (ROVER, "{breakpoints: [sqrt(-2)]}", "not of a negative"),
         (ROVER, "{breakpoints: [0.5], over: r}", "no parameter 'r'"),

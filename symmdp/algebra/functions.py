@@ -1,10 +1,14 @@
 """Rational functions of γ alone, which are much quicker than formulas in several variables."""
 
+import copyreg
 from collections.abc import Mapping
 
 from flint import fmpq, fmpz, fmpz_poly
 
 from symmdp.algebra.quotients import Notation, Quotient, power_text, sum_text
+
+# flint's polynomials cannot be pickled or copied as they come, and answers hold them.
+copyreg.pickle(fmpz_poly, lambda p: (fmpz_poly, (p.coeffs(),)))
 
 
 class RationalFunction(Quotient):

@@ -180,12 +180,15 @@ def solutions(
     return runs((part, not failing(part.low) if part.is_point else ok) for part, ok in parts)
 
 
-def runs(parts: Iterable[tuple[Interval, bool]]) -> list[Interval]:
-    """The marked ones among neighbouring intervals, joined where they meet."""
+def union(intervals: list[Interval]) -> list[Interval]:
+    """Intervals that share no more than an end, in order, and joined where they meet."""
     joined: list[Interval] = []
-    last = False
-    for interval, marked in parts:
-        if marked:
-            joined.append(joined.pop().through(interval) if last else interval)
-        last = marked
+    for x in sorted(intervals, key=lambda x: (x.low, x.high)):
+        meets = joined and joined[-1].high == x.low and (joined[-1].has_high or x.has_low)
+        joined.append(joined.pop().through(x) if meets else x)
     return joined
+
+
+def runs(parts: Iterable[tuple[Interval, bool]]) -> list[Interval]:
+    """The union of the marked ones."""
+    return union([interval for interval, marked in parts if marked])

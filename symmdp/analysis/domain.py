@@ -33,7 +33,7 @@ class Domain:
     """A range for each variable, and the conditions that ranges cannot express.
 
     No probability may be negative, and no formula may divide by zero. With `same_graph` no
-    probability may be 0, nor a loop's reward at the end of its range: a total can jump there.
+    probability may be 0, nor a loop's reward at an end of its range: a total can jump there.
     """
 
     def __init__(
@@ -48,7 +48,7 @@ class Domain:
             looping = end_components(table, np.ones(len(table.owners), dtype=bool))
             for paid in formulas_in(table.payments.numerators[looping[table.moves.rows]]):
                 for name in paid.variables():
-                    self.ranges[name] = Interval(self.ranges[name].low, self.ranges[name].high)
+                    self.ranges[name] = _open_where_zero(paid, name, self.ranges[name])
         wanted = [Inequality(chance, ">" if same_graph else ">=") for chance in chances]
         poles = (Formula(f.denominator, f.denominator**0) for f in formulas)
         wanted += [Inequality(pole, "!=") for pole in dict.fromkeys(poles) if pole.degree()]
@@ -108,6 +108,12 @@ class Domain:
         if notation is PYTHON:
             ranges = [" ".join(map(str, x)) for name in self.ranges for x in self.bounds(name)]
         return ranges + [condition.text(notation) for condition in self.conditions]
+
+
+def _open_where_zero(formula: Formula, name: str, ends: Interval) -> Interval:
+    above = Formula(formula.numerator, formula.numerator**0)
+    has_low, has_high = (x in ends and bool(above.at({name: x})) for x in (ends.low, ends.high))
+    return Interval(ends.low, ends.high, has_low, has_high)
 
 
 def solve_for(within: Interval, inequalities: list[Inequality]) -> list[Interval]:

@@ -3,8 +3,9 @@
 import numpy as np
 from flint import fmpq
 
-from symmdp.algebra.intervals import DISCOUNTS, Interval, solutions
+from symmdp.algebra.intervals import DISCOUNTS, Interval, point_text, solutions, union
 from symmdp.algebra.pieces import ClosedForms
+from symmdp.algebra.roots import Root
 from symmdp.analysis.domain import Inequality, solve_for
 from symmdp.analysis.order import attains_optimum
 from symmdp.analysis.reach import end_components
@@ -20,19 +21,40 @@ class Undecided(SymmdpError):
 
 def optimal_set(setting: Setting) -> list[Interval]:
     """For a setting with one variable. If that is γ, the set is one of [0, 1]."""
-    if (name := setting.variable) != "gamma":
-        found = conditions(setting)
-        within = setting.domain.ranges.get(name) or setting.model.space.ranges[name]
-        return [] if found is None else solve_for(within, found + setting.domain.conditions)
-    assert isinstance(setting.v, ClosedForms)
-    losing = 0, 1 if setting.model.objective == "min" else -1
-    tests = [(gap, losing) for gap in gaps(setting.model.table, setting.v.whole())]
-    found_set = solutions(DISCOUNTS, tests)
-    if attains_optimum(setting.at(fmpq(1))):
-        one = Interval.at(fmpq(1))
-        reaches = bool(found_set) and found_set[-1].high == one.low
-        found_set.append(found_set.pop().through(one) if reaches else one)
-    return found_set
+    if setting.variable == "gamma":
+        assert isinstance(setting.v, ClosedForms)
+        losing = 0, 1 if setting.model.objective == "min" else -1
+        tests = [(gap, losing) for gap in gaps(setting.model.table, setting.v.whole())]
+        found, unsettled = solutions(DISCOUNTS, tests), [fmpq(1)]
+    else:
+        found, unsettled = _over_parameter(setting)
+    found += [Interval.at(x) for x in unsettled if attains_optimum(setting.at(x))]
+    return union(found)
+
+
+def _over_parameter(setting: Setting) -> tuple[list[Interval], list[fmpq]]:
+    """Where the inequalities hold, and the single points that they say nothing about."""
+    name, domain, needed = setting.variable, setting.domain, conditions(setting)
+    declared = setting.model.space.ranges[name]
+    within = domain.ranges.get(name, declared)
+    found = [] if needed is None else solve_for(within, needed + domain.conditions)
+    if setting.gamma != 1:
+        return found, []
+    valid = setting.validity.ranges.get(name, declared)
+    edges = domain.conditions + [x for x in needed or () if x.relation == ">"]
+    points = [x for x in (within.low, within.high) if x not in within and x in valid]
+    for formula, _ in edges:
+        points += [
+            x.low for x in solve_for(within, [Inequality(-formula * formula, ">=")]) if x.is_point
+        ]
+    allowed = solve_for(valid, setting.validity.conditions)
+    points = [x for x in points if any(x in stretch for stretch in allowed)]
+    if irrational := [x for x in points if isinstance(x, Root)]:
+        raise Undecided(
+            f"At γ = 1, whether the policy is optimal at {name} = {point_text(irrational[0])} is "
+            "not decided, since that is irrational. Narrow the range, or take a γ below 1."
+        )
+    return found, points
 
 
 def conditions(setting: Setting) -> list[Inequality] | None:

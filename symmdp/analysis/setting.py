@@ -85,9 +85,20 @@ class Setting:
 
     @cached_property
     def domain(self) -> Domain:
+        """Where the answer holds. At γ = 1, one closed form holds on less than is valid."""
+        if self.symbolic and self.gamma == 1 and not self.pieced:
+            return Domain(self.model.space, self.model.table, self._fixed, False, same_graph=True)
+        return self.validity
+
+    @cached_property
+    def validity(self) -> Domain:
         space, table = self.model.space, self.model.table
-        same_graph = self.symbolic and self.gamma == 1 and not self.optimal
-        return Domain(space, table, self._fixed, self.gamma is None, same_graph)
+        return Domain(space, table, self._fixed, self.gamma is None, same_graph=False)
+
+    @property
+    def pieced(self) -> bool:
+        """Whether the answer is by regions: the optimum is, and anything on a stated range."""
+        return (self.optimal and self.varies) or (self._over is not None and self._over[1] != LINE)
 
     @property
     def variables(self) -> list[str]:
@@ -106,7 +117,7 @@ class Setting:
         """γ and the parameters: the value of each, or the range on which the answer holds."""
         parts = [] if self.gamma is None else [gamma_text(self.gamma)]
         parts += filter(None, [self.model.space.values_text()])
-        if self.optimal and self.varies:
+        if self.pieced:
             pieces = self.partition.pieces
             return ", ".join(
                 [*parts, pieces[0].where.through(pieces[-1].where).text(self.variable)]
@@ -119,9 +130,10 @@ class Setting:
             raise SymmdpError("Nothing varies here. Leave gamma or one parameter without a value.")
         if len(names) > 1:
             raise SymmdpError(
-                f"The answer depends on {', '.join(names)}, and regions are over one variable. "
-                "Give the others values; or name a policy, for its closed forms and the "
-                "inequalities under which it is optimal."
+                f"The answer depends on {', '.join(names)}, and a range is of one variable. Give "
+                f"the others values; to vary {names[-1]} at one γ, give that γ and 'over'."
+                + " A named policy has closed forms in them all."
+                * self.optimal
             )
         return names[0]
 
@@ -152,7 +164,8 @@ class Setting:
 
     @cached_property
     def partition(self) -> Partition:
-        name, table, objective = self.variable, self.model.table, self.model.objective
+        name, objective = self.variable, self.model.objective
+        table = self.model.table if self.optimal else self.process
         asked = self._over[1] if self._over else LINE
         whole = self.domain.ranges.get(name) or self.model.space.ranges[name]
         if self.gamma is None and asked is not LINE:
@@ -183,9 +196,11 @@ class Setting:
 
     @cached_property
     def v(self) -> Totals | ClosedForms | Pieced:
-        if not self.optimal:
-            return evaluate(self.process, self.discount, self.sign)
-        return Pieced(self.partition, attrgetter("v")) if self.varies else self.optimum.values
+        if self.pieced:
+            return Pieced(self.partition, attrgetter("v"))
+        if self.optimal:
+            return self.optimum.values
+        return evaluate(self.process, self.discount, self.sign)
 
     @property
     def sign(self) -> Sign:

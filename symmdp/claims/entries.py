@@ -6,12 +6,12 @@ from typing import Any
 from flint import fmpq
 
 from symmdp.algebra.intervals import DISCOUNTS, Interval
-from symmdp.algebra.piecewise import Piecewise
+from symmdp.algebra.piecewise import Piecewise, covers
 from symmdp.algebra.quotients import SCREEN, Quotient, power_text
 from symmdp.analysis.setting import Setting
 from symmdp.claims.findings import Entry, Finding
 from symmdp.claims.quantities import ABOUT_A_MODEL, equation
-from symmdp.claims.ranges import read_point
+from symmdp.claims.ranges import extent, read_point
 from symmdp.claims.report import Claim
 from symmdp.claims.verdicts import Standard, Verdict, gamma_names, read_printed
 from symmdp.errors import SymmdpError, listed, located, quoted
@@ -62,7 +62,7 @@ def judge_entry(
                     verdict=verdict,
                     ok=ok,
                     erratum=erratum,
-                    hint=found.hint or _hint(found, verdict, ok, erratum),
+                    hint=found.hint or _hint(found, verdict, ok, erratum, names),
                     note=plain(entry.get("note")),
                     where=plain(entry.get("where")),
                     setting=words,
@@ -140,7 +140,9 @@ def _void(found: Finding) -> bool:
     return bool(_unset(found)) or (found.holds is None and isinstance(found.truth, str))
 
 
-def _hint(found: Finding, verdict: Verdict, ok: bool, erratum: bool) -> str | None:
+def _hint(
+    found: Finding, verdict: Verdict, ok: bool, erratum: bool, names: dict[str, Any]
+) -> str | None:
     truth = found.truth
     if isinstance(truth, Undefined) and truth.reason:
         limit = (
@@ -149,16 +151,14 @@ def _hint(found: Finding, verdict: Verdict, ok: bool, erratum: bool) -> str | No
         return f"undefined: {truth.reason}{limit}"
     if ok or isinstance(truth, str):
         return None
+    if isinstance(truth, Piecewise):
+        claimed, name = read_printed(found.printed, names), truth.variable
+        marked = [(where, covers(name, claimed, where, x)) for where, x in truth.pieces]
+        return f"the value has several formulas; {extent(name, marked)}"
     if unset := _unset(found):
         keys = dict.fromkeys("'gamma'" if name == "gamma" else "'set'" for name in unset)
         shown = ", ".join(power_text(name, 1, SCREEN) for name in unset)
         return f"the value depends on {shown}; give the entry or the model a {' and a '.join(keys)}"
-    if isinstance(truth, Piecewise):
-        where, value = truth.pieces[0]
-        return (
-            f"no one formula holds throughout: it is {brief(value)} only for "
-            f"{where.text(truth.variable)}; state a range with 'for'"
-        )
     if erratum:
         return "marked as an erratum, but it is right"
     if verdict == "truncated":

@@ -7,11 +7,12 @@ import numpy as np
 from flint import fmpq
 
 from symmdp.algebra.integers import Mask
-from symmdp.algebra.intervals import Interval, runs, union_text
+from symmdp.algebra.intervals import Interval
 from symmdp.analysis.order import attains_optimum, taken_together
 from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import Totals
 from symmdp.claims.findings import Entry, Finding, items
+from symmdp.claims.ranges import extent
 from symmdp.claims.tables import arrow_table
 from symmdp.errors import SymmdpError, located
 from symmdp.formats.source import text_at
@@ -59,9 +60,9 @@ def _refutation(setting: Setting, checks: list[_Check], passed: list[bool]) -> s
     marked = [(c.where, ok) for c, ok in zip(checks, passed, strict=True) if c.where is not None]
     if all(passed) or not marked:
         return None
-    name, first = setting.variable, next(where for where, ok in marked if not ok)
-    rest = f"it holds only for {union_text(runs(marked), name)}" if any(passed) else "nor elsewhere"
-    return f"not so at {Interval.at(first.sample()).text(name)}; in this range, {rest}"
+    first = next(where for where, ok in marked if not ok)
+    witness = Interval.at(first.sample()).text(setting.variable)
+    return f"not so at {witness}; {extent(setting.variable, marked)}"
 
 
 def _policy(name: Any, setting: Setting) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import fmpq
 
-from symmdp.algebra.intervals import LINE, Interval
+from symmdp.algebra.intervals import LINE, Interval, runs, union_text
 from symmdp.algebra.radicals import radical
 from symmdp.algebra.roots import Root
 from symmdp.analysis.setting import Setting
@@ -28,15 +28,18 @@ def setting_of(model: Model, entry: Entry, quantity: str) -> Setting:
     if "for" not in entry and quantity != "breakpoints":
         return Setting(model, gamma, policy)
     name, within = read_range(entry["for"], model) if "for" in entry else (over or "gamma", LINE)
+    if "for" in entry and within == LINE:
+        raise SymmdpError("The range has no end. Give it one, or drop 'for'.", entry["for"])
     if over not in (None, name) and not (over in GAMMA_NAMES and name in GAMMA_NAMES):
         raise SymmdpError(f"'over' is {over}, but the range is in {name}. Make them agree.", over)
     # The entry's own γ is for its other claims.
     ignored = name in GAMMA_NAMES and "for" not in entry
     setting = Setting.over(name, model, None if ignored else gamma, policy, within)
-    if "for" in entry and not (
-        setting.optimal and quantity in ("v", "q", "optimal", "breakpoints")
-    ):
-        raise SymmdpError("'for' is for claims about an MDP's optimum. Drop it.", entry["for"])
+    ranged = ("v", "optimal", "breakpoints", *["q"] * setting.optimal)
+    if "for" in entry and quantity not in ranged:
+        raise SymmdpError(f"'for' cannot go with {quantity!r} here. Drop it.", entry["for"])
+    if name in entry.get("set", ()) and name in model.space.values:
+        raise SymmdpError(f"{name} is the variable here, so it takes no value. Drop it.", name)
     return setting
 
 
@@ -65,6 +68,12 @@ def read_range(text: str, model: Model) -> tuple[str, Interval]:
         ends[(j > k) != any(falling)] = end, closed
     (low, has_low), (high, has_high) = ends
     return str(sides[k]), Interval(low, high, has_low, has_high)
+
+
+def extent(name: str, marked: list[tuple[Interval, bool]]) -> str:
+    if held := runs(marked):
+        return f"in this range, it holds only for {union_text(held, name)}"
+    return "it holds on no stretch of this range"
 
 
 def breakpoints(entry: Entry, setting: Setting) -> Iterator[Finding]:

@@ -62,14 +62,21 @@ def tell(message: object) -> None:
     say(printable(message), err=True)
 
 
-def with_values(model: Model, assignments: list[str] | None) -> Model:
+def with_values(model: Model, assignments: list[str] | None, but: str | None = None) -> Model:
+    values = read_assignments(assignments)
+    if but is not None and values.get(but, but) != but:
+        raise SymmdpError(f"{but} is the variable here, so it takes no value. Drop its --set.")
+    return model.set(values) if values else model
+
+
+def read_assignments(assignments: list[str] | None) -> dict[str, str]:
     values: dict[str, str] = {}
     for text in (part for each in assignments or () for part in re.split(r",(?=[^,]*=)", each)):
         name, equals, value = map(str.strip, text.partition("="))
         if not equals or name in values:
             raise SymmdpError(f"Cannot set {quoted(text)}. Write --set p=1/2, once for each name.")
         values[name] = value
-    return model.set(values) if values else model
+    return values
 
 
 def save_certificate(setting: Setting, path: Path | None, model: str) -> None:

@@ -9,8 +9,10 @@ from symmdp.cli.common import (
     ObjectiveOption,
     ReachOption,
     RewardOption,
+    SetOption,
     UntilOption,
     print_json,
+    read_assignments,
     reporting,
 )
 from symmdp.formats import saving
@@ -22,6 +24,7 @@ def convert(
         Path,
         typer.Option("--output", "-o", metavar="FILE", help="A .yaml, .json, .csv or .drn file."),
     ],
+    values: SetOption = None,
     reward: RewardOption = None,
     until: UntilOption = None,
     reach: ReachOption = None,
@@ -30,7 +33,8 @@ def convert(
 ) -> None:
     """Write a model in another format, and say what that format cannot hold."""
     with reporting(as_json):
-        saving.convert(model, output, reward=reward, until=until, reach=reach, objective=objective)
+        options = {"reward": reward, "until": until, "reach": reach, "objective": objective}
+        saving.convert(model, output, read_assignments(values), **options)
     if as_json:
         print_json({"ok": True, "output": str(output)})
     else:

@@ -45,7 +45,7 @@ def derive(
     """Print V as a formula; for an MDP, with each point at which the best policy changes."""
     with reporting(as_json):
         loaded = load(model, reward=reward, until=until, reach=reach, objective=objective)
-        loaded = with_values(loaded, values)
+        loaded = with_values(loaded, values, but=over)
         if over is None and gamma is not None:
             setting = Setting(loaded, gamma, policy)
         else:

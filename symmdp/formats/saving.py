@@ -30,14 +30,15 @@ def save(model: Model, path: Source) -> None:
         write_text(target, text)
 
 
-def convert(source: Source, target: Path, **options: str | None) -> None:
+def convert(source: Source, target: Path, values: Mapping[str, str], **options: str | None) -> None:
     """Like `load` and `save`, but YAML and JSON keep all that they hold, claims too, as typed."""
     path, suffix = find(source), _suffix(target)
     if target.exists() and target.samefile(path):
         raise SymmdpError(f"{target} is the file being converted. Give the output another name.")
     model = load(path, **options)
+    model = model.set(values) if values else model
     tree = read_tree(path) if path.suffix.lower() in TREES else {}
-    if tree and suffix in _DUMPERS:
+    if tree and suffix in _DUMPERS and not values:
         with located(file=str(target)):
             write_text(target, _DUMPERS[suffix](tree))
         if path.suffix.lower() != ".json" and re.search(r"(?m)(^|\s)#[ \t]*\w", read_text(path)):

@@ -74,6 +74,8 @@ class _Parser:
         if self.next.isidentifier():
             known = f", or a formula in {' or '.join(self.names)}" * bool(self.names)
             cause = f"{quoted(self.next)} is not a number. Write one such as 0.25 or 1/4{known}."
+            if set(self.next) <= self.names.keys():
+                cause = f"for a product, write {'·'.join(self.next)} or {'*'.join(self.next)}."
             self.fail(cause, UnknownName)
         if self.next == ",":
             self.fail("write decimals with a point, and thousands with no separator.")

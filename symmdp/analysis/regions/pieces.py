@@ -12,8 +12,9 @@ from symmdp.algebra.intervals import Interval, runs
 from symmdp.algebra.piecewise import Piecewise, covers
 from symmdp.algebra.series import CommonDenominator
 from symmdp.analysis.evaluation import SymbolicLookahead, look_ahead
+from symmdp.analysis.long_run import LongRun
 from symmdp.analysis.optimum import optimum
-from symmdp.analysis.totals import Totals
+from symmdp.analysis.totals import Totals, total_rewards
 from symmdp.model.table import Table
 
 
@@ -29,6 +30,12 @@ class Answer:
     @cached_property
     def q(self) -> Totals | SymbolicLookahead:
         return look_ahead(self.table, self.gamma, self.v)
+
+
+def attains(policy: Index, answer: Answer) -> bool:
+    """Whether a policy has the totals of an answer that is in numbers."""
+    assert isinstance(answer.v, Totals)
+    return bool(total_rewards(LongRun(answer.table.keep(policy))).equals(answer.v).all())
 
 
 class Piece(NamedTuple):
@@ -68,26 +75,22 @@ class Partition:
 
     @cached_property
     def regions(self) -> list[tuple[Interval, list[Piece]]]:
-        """The stretches between breakpoints, each with its cells."""
+        """The stretches between breakpoints, each with its pieces: the cells, then the points."""
         groups: list[list[Piece]] = [[]]
-        cuts = {id(x.at) for x in self.breakpoints}
+        cuts, apart = {id(x.at) for x in self.breakpoints}, {id(end) for end, _ in self.ends()}
         for piece in self.pieces:
             if id(piece) in cuts:
                 groups.append([])
-            elif not piece.where.is_point:
+            elif id(piece) not in apart:
                 groups[-1].append(piece)
-        regions = [(cells[0].where.through(cells[-1].where), cells) for cells in groups]
-        # An end of the range belongs to its region unless something differs there.
-        first, last = self.pieces[0], self.pieces[-1]
-        if first.where.is_point and self.alike(groups[0][0], first):
-            regions[0] = first.where.through(regions[0][0]), groups[0]
-        if last.where.is_point and self.alike(groups[-1][-1], last):
-            regions[-1] = regions[-1][0].through(last.where), groups[-1]
-        return regions
+        return [
+            (group[0].where.through(group[-1].where), sorted(group, key=lambda x: x.where.is_point))
+            for group in groups
+        ]
 
     def lasting(self) -> tuple[Index, Any]:
         """The last cell's policy, and the point from which it is greedy."""
-        policy = self.regions[-1][1][-1].answer.policy
+        policy = self.regions[-1][1][0].answer.policy
         held = runs((piece.where, bool(piece.greedy[policy].all())) for piece in self.pieces)
         return policy, held[-1].low
 

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from flint import fmpq
+
 from symmdp.algebra.intervals import Interval, point_text
 from symmdp.analysis.optimality import conditions, optimal_set
-from symmdp.analysis.regions.pieces import Piece
+from symmdp.analysis.regions.pieces import Piece, attains
 from symmdp.analysis.results import QValues, Values, greedy_by_name, policy_by_name
 from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import Totals
@@ -44,11 +46,14 @@ class Region:
     @cached_property
     def policy(self) -> dict[State, Action] | None:
         """One that attains V* throughout. At γ = 1, None if none is known to."""
-        answer = self._cells[0].answer
-        infinite = isinstance(answer.v, Totals) and answer.v.kinds.any()
-        if answer.gamma == 1 and len(self._cells) > 1 and (infinite or answer.table.moves.symbolic):
-            return None
-        return policy_by_name(self._model, answer.policy)
+        first = self._cells[0].answer
+        finite = isinstance(first.v, Totals) and not first.v.kinds.any()
+        for where, _, answer in self._cells[1:] if first.gamma == 1 else ():
+            # A finite formula carries over to the next cell. A point has a graph of its own.
+            afresh = where.is_point and isinstance(where.low, fmpq)
+            if not (attains(first.policy, answer) if afresh else finite or answer is first):
+                return None
+        return policy_by_name(self._model, first.policy)
 
     def __repr__(self) -> str:
         return f"<Region {self._where.text(self._variable)}>"
@@ -135,7 +140,8 @@ def optimal_for(
 def optimality_conditions(mdp: MDP, policy: Policy, gamma: Number | None = None) -> "list[Expr]":
     """Return the inequalities in γ and the parameters under which a policy is optimal.
 
-    They are in addition to the `conditions` of its values. `[False]` means never.
+    They begin with the `conditions` of its values. At γ = 1 they are sufficient, and the
+    policy may also be optimal on their boundary.
     """
     from sympy import false
 
@@ -144,7 +150,9 @@ def optimality_conditions(mdp: MDP, policy: Policy, gamma: Number | None = None)
     if not (setting := _fixed(Setting(mdp, gamma, policy))).symbolic:
         raise SymmdpError("No parameter is without a value. Use optimal_for or is_optimal.")
     found = conditions(setting)
-    return [false] if found is None else [to_relation(*x) for x in found]
+    if found is None:
+        return [false]
+    return Values(mdp, setting.v, setting.domain).conditions + [to_relation(*x) for x in found]
 
 
 def _deciding(setting: Setting) -> Setting:
