@@ -1,6 +1,6 @@
-"""Time symmdp alone: at scale, at ten times the size, on hard numbers, small calls and loading.
+"""Time symmdp alone: at scale, at ten times the size, on hard numbers, and in each feature.
 
-python benchmarks/scale.py [large growth hard small loading]
+python benchmarks/scale.py [large growth hard small loading checking learning]
 """
 
 import argparse
@@ -12,10 +12,12 @@ import timeit
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 
 import families
+import numpy as np
 from contenders import peak_megabytes, warm_up
 from run import JOBS, PUBLISHED, SIZES
 
@@ -149,8 +151,53 @@ def loading():
     row("sparse arrays", *(f"{seconds:.2g} s" for seconds in times))
 
 
+def checking():
+    heading("checking", "model", "states", "file, MB", "write, s", "check, s", "check, s per MB")
+    warm_up()
+    cases = [("layered", 10_000), ("layered", 100_000), ("random", 200), ("random", 2000)]
+    with tempfile.TemporaryDirectory() as folder:
+        for family, size in cases:
+            model, path = build(family, size, "optimum"), Path(folder, "certificate.json")
+            writing = timeit.timeit(partial(sm.certify, model, USUAL, file=path), number=1)
+            seconds, size_mb = (
+                timeit.timeit(partial(sm.check, path), number=1),
+                path.stat().st_size / 1e6,
+            )
+            figures = (size_mb, writing, seconds, seconds / size_mb)
+            row(family, f"{size:,}", *(f"{x:.2g}" for x in figures))
+
+
+def plain_q_learning(environment, steps):
+    """The usual loop. It returns its steps per second."""
+    rng, q = np.random.default_rng(0), np.zeros((environment.observation_space.n, 4))
+    s, start = environment.reset(seed=0)[0], perf_counter()
+    for _ in range(steps):
+        a = int(rng.integers(4) if rng.random() < 0.1 else q[s].argmax())
+        t, reward, ended, cut, _ = environment.step(a)
+        q[s, a] += 0.1 * (reward + 0.99 * q[t].max() * (not ended) - q[s, a])
+        s = environment.reset()[0] if ended or cut else t
+    return steps / (perf_counter() - start)
+
+
+def learning():
+    import gymnasium
+
+    heading("learning", "FrozenLake 4×4, γ = 0.99", "steps per second", "ratio")
+    warm_up()
+    environment = gymnasium.make("FrozenLake-v1")
+    plain = max(plain_q_learning(environment, 50_000) for _ in range(3))
+    row("Q-learning over Gymnasium", f"{plain:,.0f}", "")
+    for method in ("mc", "td", "q-learning", "sarsa"):
+        start = perf_counter()
+        steps = sm.learn(sm.from_gymnasium(environment), method, 0.99).steps
+        speed = steps / (perf_counter() - start)
+        row(f"`learn`, {method}", f"{speed:,.0f}", f"{speed / plain:.0f}×")
+
+
 def main():
-    parts = {part.__name__: part for part in (large, growth, hard, small, loading)}
+    parts = {
+        part.__name__: part for part in (large, growth, hard, small, loading, checking, learning)
+    }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", choices=[[], *parts])
     warnings.simplefilter("ignore", sm.SymmdpWarning)

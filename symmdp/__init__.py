@@ -2,6 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
+from symmdp.algorithms.iteration import PolicyStep, Step, policy_iteration, q_sweeps, sweep, sweeps
+from symmdp.algorithms.learning import Learning, learn
+from symmdp.algorithms.replay import replay
+from symmdp.algorithms.sampling import Episode, simulate
 from symmdp.analysis.episodes import episode_probability, episode_return
 from symmdp.analysis.order import Comparison, compare, is_optimal
 from symmdp.analysis.regions.results import (
@@ -34,15 +38,19 @@ __all__ = [
     "Checked",
     "Claim",
     "Comparison",
+    "Episode",
+    "Learning",
     "LimitError",
     "MarkovChain",
     "Model",
     "Outcome",
+    "PolicyStep",
     "QValues",
     "Region",
     "Regions",
     "Report",
     "Solution",
+    "Step",
     "SymmdpError",
     "SymmdpWarning",
     "Values",
@@ -57,16 +65,23 @@ __all__ = [
     "graph",
     "gridworld",
     "is_optimal",
+    "learn",
     "load",
     "long_run",
     "optimal_for",
     "optimality_conditions",
+    "policy_iteration",
+    "q_sweeps",
     "q_values",
     "regions",
+    "replay",
     "reward_process",
     "reward_vector",
     "save",
+    "simulate",
     "solve",
+    "sweep",
+    "sweeps",
     "to_arrays",
     "transition_matrix",
     "values",

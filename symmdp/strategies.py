@@ -1,16 +1,27 @@
 """Hypothesis strategies for models, policies and discounts.
 
 Rows are small integer weights, normalised, so every model is valid as drawn. The small ranges
-make ties, zero rewards and self-loops common. Models shrink toward one state that pays nothing.
+make ties, zero and negative rewards, and self-loops common. Models shrink toward one state that
+pays nothing. States are named s0, s1, … and `end`, and actions a0, a1, …
+
+A shape holds under every policy:
+
+- `episodic`: every episode ends.
+- `irreducible`: every state reaches every other, and none is terminal.
+- `periodic`: irreducible, with a period of 2 or more.
+- `deterministic`: each move has one outcome.
 """
 
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from hypothesis import strategies as st
 
+from symmdp.errors import SymmdpError
 from symmdp.model.models import MDP, MRP, MarkovChain
-from symmdp.numbers.reading import Number
+from symmdp.numbers.reading import Number, read_number
 
 if TYPE_CHECKING:
     from sympy import Rational
@@ -20,66 +31,125 @@ __all__ = ["chains", "discounts", "mdps", "mrps", "policies"]
 _REWARDS: st.SearchStrategy[Any] = (
     st.sampled_from([0, 1, -1, 2, -2, Fraction(1, 2)]) | st.just(0) | st.integers(-10, 10)
 )
+_END = "end"
 
 
-def _distributions(among: list[Any], most: int) -> st.SearchStrategy[list[tuple[Any, Fraction]]]:
-    def normalise(drawn: list[tuple[Any, int]]) -> list[tuple[Any, Fraction]]:
-        total = sum(weight for _, weight in drawn)
-        return [(item, Fraction(weight, total)) for item, weight in drawn]
+class Options(TypedDict, total=False):
+    min_states: int
+    max_states: int
+    max_outcomes: int
+    episodic: bool
+    irreducible: bool
+    periodic: bool
+    deterministic: bool
 
-    pairs = st.tuples(st.sampled_from(among), st.integers(1, 4))
-    return st.lists(pairs, min_size=1, max_size=most).map(normalise)
+
+@dataclass(frozen=True)
+class _Shape:
+    min_states: int = 1
+    max_states: int = 5
+    max_outcomes: int = 3
+    episodic: bool = False
+    irreducible: bool = False
+    periodic: bool = False
+    deterministic: bool = False
+
+    def __post_init__(self) -> None:
+        if (
+            not 1 <= self.min_states <= self.max_states >= 1 + self.periodic
+            or self.max_outcomes < 1
+        ):
+            raise SymmdpError(
+                "Give 1 ≤ min_states ≤ max_states, with room for 2 if periodic, "
+                "and 1 ≤ max_outcomes."
+            )
+        if self.episodic and (self.irreducible or self.periodic):
+            raise SymmdpError("An episodic model is neither irreducible nor periodic. Pick one.")
+
+    def rows(
+        self, draw: st.DrawFn, counts: st.SearchStrategy[int], rewards: st.SearchStrategy[Number]
+    ) -> tuple[dict[str, list[Any]], list[str]]:
+        """Some rows of outcomes for each state that acts, and the terminal states."""
+        size = draw(st.integers(max(self.min_states, 1 + self.periodic), self.max_states))
+        states, circular = [f"s{i}" for i in range(size)], self.irreducible or self.periodic
+        terminal = [_END] if self.episodic or (not circular and draw(st.booleans())) else []
+        periods = [d for d in range(2, size + 1) if size % d == 0]
+        period = draw(st.sampled_from(periods)) if self.periodic else 1
+        most = 1 if self.deterministic else self.max_outcomes
+
+        def row(i: int) -> list[dict[str, Any]]:
+            anywhere = states[(i + 1) % period :: period] + terminal
+            # One outcome keeps the shape: round the circle, or nearer the end.
+            first = [_END, *states[:i]] if self.episodic else anywhere
+            first = [states[(i + 1) % size]] if circular else first
+            drawn = _distribution(draw, first, anywhere, most)
+            return [{"to": to, "p": p, "reward": draw(rewards)} for to, p in drawn]
+
+        return {s: [row(i) for _ in range(draw(counts))] for i, s in enumerate(states)}, terminal
 
 
-def _outline(
-    draw: st.DrawFn, min_states: int, max_states: int, rewards: st.SearchStrategy[Number]
-) -> tuple[list[str], list[str], st.SearchStrategy[list[dict[str, Any]]]]:
-    """The states that act, the terminal ones, and a strategy for one row of outcomes."""
-    states = [f"s{i}" for i in range(draw(st.integers(min_states, max_states)))]
-    terminal = ["end"] if draw(st.booleans()) else []
-    moves = _distributions(states + terminal, 3)
+@cache
+def _picks(first: int, others: int, most: int) -> st.SearchStrategy[Any]:
+    """Places and weights. Making a strategy costs more than drawing from it, so they are kept."""
+    one, more = (st.tuples(st.integers(0, n - 1), st.integers(1, 4)) for n in (first, others))
+    return st.tuples(one, st.lists(more, max_size=most - 1))
+
+
+def _distribution(
+    draw: st.DrawFn, first: list[Any], others: list[Any], most: int
+) -> list[tuple[Any, Fraction]]:
+    (k, weight), more = draw(_picks(len(first), len(others), most))
+    drawn = [(first[k], weight), *((others[k], weight) for k, weight in more)]
+    total = sum(weight for _, weight in drawn)
+    return [(item, Fraction(weight, total)) for item, weight in drawn]
+
+
+def _processes(kind: Any, shape: _Shape, rewards: st.SearchStrategy[Number]) -> Any:
+    @st.composite
+    def processes(draw: st.DrawFn) -> Any:
+        rows, terminal = shape.rows(draw, st.just(1), rewards)
+        return kind({state: row for state, (row,) in rows.items()}, terminal=terminal)
+
+    return processes()
+
+
+def chains(**options: Unpack[Options]) -> st.SearchStrategy[MarkovChain]:
+    """Markov chains. A terminal state, where there is one, comes on top of the count."""
+    found: st.SearchStrategy[MarkovChain] = _processes(MarkovChain, _Shape(**options), st.just(0))
+    return found
+
+
+def mrps(
+    *, rewards: st.SearchStrategy[Number] = _REWARDS, **options: Unpack[Options]
+) -> st.SearchStrategy[MRP]:
+    """Reward processes, with a reward on each outcome."""
+    found: st.SearchStrategy[MRP] = _processes(MRP, _Shape(**options), rewards)
+    return found
+
+
+def mdps(
+    *,
+    min_actions: int = 1,
+    max_actions: int = 3,
+    same_actions: bool = False,
+    rewards: st.SearchStrategy[Number] = _REWARDS,
+    **options: Unpack[Options],
+) -> st.SearchStrategy[MDP]:
+    """Decision processes. Each state has its own number of actions, unless `same_actions`."""
+    shape = _Shape(**options)
+    if not 1 <= min_actions <= max_actions:
+        raise SymmdpError("Give 1 ≤ min_actions ≤ max_actions.")
 
     @st.composite
-    def rows(draw: st.DrawFn) -> list[dict[str, Any]]:
-        return [{"to": to, "p": p, "reward": draw(rewards)} for to, p in draw(moves)]
+    def decision_processes(draw: st.DrawFn) -> MDP:
+        counts = st.integers(min_actions, max_actions)
+        rows, terminal = shape.rows(
+            draw, st.just(draw(counts)) if same_actions else counts, rewards
+        )
+        actions = {s: {f"a{k}": row for k, row in enumerate(each)} for s, each in rows.items()}
+        return MDP(actions, terminal=terminal)
 
-    return states, terminal, rows()
-
-
-@st.composite
-def chains(draw: st.DrawFn, *, min_states: int = 1, max_states: int = 5) -> MarkovChain:
-    """Markov chains. A terminal state, where there is one, comes on top of the count."""
-    states, terminal, rows = _outline(draw, min_states, max_states, st.just(0))
-    return MarkovChain({state: draw(rows) for state in states}, terminal=terminal)
-
-
-@st.composite
-def mrps(
-    draw: st.DrawFn,
-    *,
-    min_states: int = 1,
-    max_states: int = 5,
-    rewards: st.SearchStrategy[Number] = _REWARDS,
-) -> MRP:
-    """Reward processes, with a reward on each outcome."""
-    states, terminal, rows = _outline(draw, min_states, max_states, rewards)
-    return MRP({state: draw(rows) for state in states}, terminal=terminal)
-
-
-@st.composite
-def mdps(
-    draw: st.DrawFn,
-    *,
-    min_states: int = 1,
-    max_states: int = 5,
-    max_actions: int = 3,
-    rewards: st.SearchStrategy[Number] = _REWARDS,
-) -> MDP:
-    """Decision processes, in which each state has its own number of actions."""
-    states, terminal, rows = _outline(draw, min_states, max_states, rewards)
-    choices = st.lists(rows, min_size=1, max_size=max_actions)
-    actions = {state: {f"a{i}": row for i, row in enumerate(draw(choices))} for state in states}
-    return MDP(actions, terminal=terminal)
+    return decision_processes()
 
 
 @st.composite
@@ -93,25 +163,26 @@ def policies(draw: st.DrawFn, mdp: MDP, *, deterministic: bool = False) -> dict[
             policy[state] = draw(st.sampled_from(actions))
             continue
         shares = policy.setdefault(state, {})
-        for action, p in draw(_distributions(actions, len(actions))):
+        for action, p in _distribution(draw, actions, actions, len(actions)):
             shares[action] = shares.get(action, 0) + p
     return policy
 
 
-def discounts(*, include_one: bool = False) -> st.SearchStrategy["Rational"]:
-    """Discounts in [0, 1), with 0 and some very near 1; 1 itself only if asked for."""
-    from sympy import Rational
+def discounts(
+    *, min_gamma: Number = 0, max_gamma: Number | None = None, include_one: bool = False
+) -> st.SearchStrategy["Rational"]:
+    """Discounts below 1, with both ends of the range and some very near 1. They shrink to 1/2."""
+    from flint import fmpq
 
-    usual = [
-        Rational(1, 2),
-        Rational(0),
-        Rational(9, 10),
-        Rational(99, 100),
-        1 - Rational(1, 10**30),
+    from symmdp.algebra.symbolic import to_sympy
+
+    low = read_number(min_gamma)
+    high = max(low, 1 - fmpq(1, 10**30)) if max_gamma is None else read_number(max_gamma)
+    if not 0 <= low <= high <= 1:
+        raise SymmdpError("Give 0 ≤ min_gamma ≤ max_gamma ≤ 1.")
+    usual = [fmpq(1, 2), low, fmpq(9, 10), fmpq(99, 100), high]
+    groups = [usual, [fmpq(n, 100) for n in range(100)]]
+    within = [[x for x in group if low <= x <= high] for group in groups] + [
+        [fmpq(1)] * include_one
     ]
-    hundredths = st.integers(0, 99).map(lambda n: Rational(n, 100))
-    return (
-        st.sampled_from(usual)
-        | hundredths
-        | (st.just(Rational(1)) if include_one else st.nothing())
-    )
+    return st.one_of([st.sampled_from(list(map(to_sympy, group))) for group in within if group])

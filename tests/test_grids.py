@@ -19,7 +19,7 @@ def test_the_bundled_grids_are_the_textbooks(name, source, textbook):
     assert sm.MDP.of(grid.named, gamma=grid.gamma, start=grid.start) == oracle.from_rows(
         book["transitions"], book["terminal"], gamma=book["gamma"], start=grid.start
     )
-    printed = [x["printed"] for x in book["printed"] if x["quantity"] in ("v", "v_star")]
+    printed = [x["printed"] for x in book["printed"] if x["quantity"] in ("v", "v_star", "v_sweep")]
     assert [claim.printed for claim in sm.verify(name).claims] == printed
 
 

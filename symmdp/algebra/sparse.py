@@ -81,6 +81,13 @@ class Rows:
         totals = ints.times(self.totals, ints.scalar(int(factor.q)))
         return Rows(self.offsets, self.columns, weights, totals)
 
+    def levelled(self) -> "Rows":
+        """The same matrix, with one total for every row."""
+        level = self.entries.sharing()
+        return Rows(
+            self.offsets, self.columns, level.numerators, level.denominators.repeat(len(self))
+        )
+
     def without(self, entries: Mask) -> "Rows":
         """A square matrix with some entries zeroed. They move to the diagonal, to link nothing."""
         columns = np.where(entries, self.rows, self.columns)

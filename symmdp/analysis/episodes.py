@@ -16,7 +16,8 @@ from symmdp.errors import SymmdpError, quoted
 from symmdp.model.description import sequence
 from symmdp.model.models import MDP, Model
 from symmdp.model.policies import Policy
-from symmdp.numbers.reading import Number
+from symmdp.numbers.reading import Number, read_number
+from symmdp.numbers.text import brief
 
 if TYPE_CHECKING:
     from sympy import Expr
@@ -89,14 +90,29 @@ def read_steps(model: Model, episode: Sequence[Any]) -> list[Step]:
     return steps
 
 
-def return_of(setting: Setting, steps: list[Step]) -> Any:
-    for step in steps:
-        if len(step.outcomes) > 1:
+def rewards_of(model: Model, steps: list[Step], stated: Any = None) -> list[Any]:
+    """Each step's reward: as stated, if the step can pay that, or else the one that it must."""
+    if stated is None:
+        for step in (step for step in steps if len(step.outcomes) > 1):
             raise SymmdpError(
-                f"The step {_words(setting.model, step)} can pay different rewards, so the episode "
-                "does not determine its return. Give those outcomes states of their own."
+                f"The step {_words(model, step)} can pay different rewards, so the episode "
+                "does not determine its return. Give those outcomes states of their own or, "
+                "in episodes to learn from, write {path: […], rewards: […]}."
             )
-    paid = [step.outcomes[0][1] for step in steps]
+        return [step.outcomes[0][1] for step in steps]
+    if len(paid := list(map(read_number, sequence(stated, "'rewards'", "[0, 1]")))) != len(steps):
+        raise SymmdpError(f"The episode has {len(steps)} steps. Give one reward for each.", stated)
+    for step, reward in zip(steps, paid, strict=True):
+        if all(reward != possible for _, possible in step.outcomes):
+            raise ImpossibleEpisode(f"The step {_words(model, step)} cannot pay {brief(reward)}.")
+    return paid
+
+
+def return_of(setting: Setting, steps: list[Step]) -> Any:
+    return discounted_sum(setting, rewards_of(setting.model, steps))
+
+
+def discounted_sum(setting: Setting, paid: list[Any]) -> Any:
     if setting.symbolic:
         return reduce(lambda later, r: r + setting.discount * later, reversed(paid), fmpq())
     series = fmpq_poly(paid)

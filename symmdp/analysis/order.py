@@ -8,7 +8,7 @@ import numpy as np
 from symmdp.algebra.integers import Index, Mask
 from symmdp.analysis.optimum import optimum
 from symmdp.analysis.setting import Setting
-from symmdp.analysis.totals import FALLING, FINITE, RISING, UNDEFINED, Totals
+from symmdp.analysis.totals import FINITE, UNDEFINED, Totals
 from symmdp.errors import SymmdpError
 from symmdp.model.draft import State
 from symmdp.model.models import MDP
@@ -38,7 +38,7 @@ def compare(mdp: MDP, first: Policy, second: Policy, gamma: Number | None = None
     a, b = (_totals(Setting(mdp, gamma, policy)) for policy in (first, second))
     undefined = (a.kinds == UNDEFINED) | (b.kinds == UNDEFINED)
     both_finite = (a.kinds == FINITE) & (b.kinds == FINITE)
-    signs = np.where(both_finite, (a.finite - b.finite).signs(), _rank(a) - _rank(b)) * ~undefined
+    signs = np.where(both_finite, (a.finite - b.finite).signs(), a.ranks() - b.ranks()) * ~undefined
     if mdp.objective == "min":
         signs = -signs
     better, worse = signs > 0, signs < 0
@@ -72,10 +72,6 @@ def _totals(setting: Setting) -> Totals:
     return setting.v
 
 
-def _rank(totals: Totals) -> Index:
-    return np.select([totals.kinds == RISING, totals.kinds == FALLING], [1, -1])
-
-
 def taken_together(setting: Setting, choices: list[int]) -> list[bool]:
     """Which of the choices, one for each of some states, belong to one optimal policy."""
     table, best = setting.model.table, setting.optimum
@@ -95,7 +91,12 @@ def taken_together(setting: Setting, choices: list[int]) -> list[bool]:
         return here if lost.any() and not blamed.any() else blamed
 
     # Below γ = 1 any greedy actions will do. At 1 they may circle for ever, alone or together.
-    if setting.gamma == 1 and fits.any() and (suspects := spoiled(wanted[fits])).any():
+    if (
+        setting.gamma == 1
+        and not setting.estimated
+        and fits.any()
+        and (suspects := spoiled(wanted[fits])).any()
+    ):
         for i in np.flatnonzero(suspects):
             fits[i] = not spoiled(wanted[i : i + 1])[i]
         while fits.any() and (suspects := spoiled(wanted[fits])).any():

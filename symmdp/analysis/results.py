@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from sympy import Expr
 
 T = TypeVar("T")
-Vector = Totals | ClosedForms | CommonDenominator | SymbolicLookahead | Pieced
+Vector = Totals | ClosedForms | CommonDenominator | SymbolicLookahead | Pieced | list[Any]
 
 
 class Converted:

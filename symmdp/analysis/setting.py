@@ -32,8 +32,10 @@ from symmdp.numbers.text import gamma_text
 
 
 class Setting:
+    estimated = False
+
     def __init__(
-        self, model: Model, gamma: Number | None = None, policy: Policy | None = None
+        self, model: Model, gamma: Number | None = None, policy: Policy | Rows | None = None
     ) -> None:
         require_model(model)
         self.model, self.decisions = model, isinstance(model, MDP)
@@ -42,10 +44,10 @@ class Setting:
             raise SymmdpError("This model has no actions, so it takes no policy. Drop it.", policy)
         default = policy is None or (isinstance(policy, str) and policy == "optimal")
         self.optimal = self.decisions and default
-        self._fixed = None if policy is None or default else find_policy(model, policy)
-        self._policy = policy
+        self.fixed = None if policy is None or default else find_policy(model, policy)
+        self._policy, self.has_q, self.mark = policy, self.decisions, "*" * self.optimal
         self._over: tuple[str, Interval] | None = None
-        self.symbolic = model.table.symbolic or (self._fixed is not None and self._fixed.symbolic)
+        self.symbolic = model.table.symbolic or (self.fixed is not None and self.fixed.symbolic)
 
     @staticmethod
     def over(
@@ -87,13 +89,13 @@ class Setting:
     def domain(self) -> Domain:
         """Where the answer holds. At γ = 1, one closed form holds on less than is valid."""
         if self.symbolic and self.gamma == 1 and not self.pieced:
-            return Domain(self.model.space, self.model.table, self._fixed, False, same_graph=True)
+            return Domain(self.model.space, self.model.table, self.fixed, False, same_graph=True)
         return self.validity
 
     @cached_property
     def validity(self) -> Domain:
         space, table = self.model.space, self.model.table
-        return Domain(space, table, self._fixed, self.gamma is None, same_graph=False)
+        return Domain(space, table, self.fixed, self.gamma is None, same_graph=False)
 
     @property
     def pieced(self) -> bool:
@@ -142,7 +144,7 @@ class Setting:
         return self.gamma is None or self.symbolic or self._over is not None
 
     def require_numbers(self, what: str) -> None:
-        require_numbers(self.model, what, self._fixed)
+        require_numbers(self.model, what, self.fixed)
 
     @property
     def rational_gamma(self) -> fmpq:
@@ -186,8 +188,8 @@ class Setting:
 
     @cached_property
     def policy(self) -> Rows:
-        if self._fixed is not None:
-            return self._fixed
+        if self.fixed is not None:
+            return self.fixed
         return deterministic(self.optimum.policy if self.optimal else self.model.table.owners)
 
     @cached_property

@@ -42,6 +42,10 @@ class Totals:
         kinds = np.array([FINITE, FALLING, RISING, UNDEFINED])[self.kinds]
         return Totals(-self.finite, kinds, {i: -why for i, why in self.undefined.items()})
 
+    def ranks(self) -> Index:
+        """1 for +∞, −1 for −∞, and otherwise 0."""
+        return np.select([self.kinds == RISING, self.kinds == FALLING], [1, -1])
+
     def equals(self, other: "Totals") -> Mask:
         """Where both are defined, and the same."""
         same = (self.finite - other.finite).numerators == 0

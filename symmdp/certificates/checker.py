@@ -68,10 +68,9 @@ def load(path: Path) -> Any:
         raise Malformed(f"cannot read it as JSON: {error}") from None
 
 
-def typed(value: Any, kind: type[T]) -> Any:
-    require(
-        type(value) is kind, f"expected JSON of type {kind.__name__}, not {short(value)}", Malformed
-    )
+def typed(value: Any, kind: type) -> Any:
+    if type(value) is not kind:
+        raise Malformed(f"expected JSON of type {kind.__name__}, not {short(value)}")
     return value
 
 
@@ -83,9 +82,8 @@ def fields(value: Any, *keys: str) -> list[Any]:
 
 
 def items(value: Any, count: int) -> list[Any]:
-    require(
-        len(typed(value, list)) == count, f"expected {count} items in {short(value)}", Malformed
-    )
+    if len(typed(value, list)) != count:
+        raise Malformed(f"expected {count} items in {short(value)}")
     return list(value)
 
 
@@ -161,14 +159,15 @@ def follow(model: Model, policy: Any) -> Model:
 
 def gap(row: Outcomes, paid: bool, gamma: Fraction, x: Vector, *less: Ratio) -> int:
     """The sign of r + gamma Px, less some numbers. r is left out unless `paid`."""
-    terms = [(gamma * p, x[t]) for p, _, t in row] + [(Fraction(-1), y) for y in less]
-    above, below = sum((p * r for p, r, _ in row if paid), Fraction()).as_integer_ratio()
-    for c, (p, q) in terms:
-        common = gcd(below, q := q * c.denominator)
-        above, below = (
-            above * (q // common) + p * c.numerator * (below // common),
-            below * (q // common),
-        )
+    parts = [(-p, q) for p, q in less]
+    for chance, r, t in row:
+        (p, q), (a, b) = chance.as_integer_ratio(), x[t]
+        parts.append((p * gamma.numerator * a, q * gamma.denominator * b))
+        parts.append((p * r.numerator * paid, q * r.denominator))
+    above, below = 0, 1
+    for p, q in parts:
+        common = gcd(below, q)
+        above, below = above * (q // common) + p * (below // common), below * (q // common)
     return (above > 0) - (above < 0)
 
 

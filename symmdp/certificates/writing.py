@@ -69,6 +69,8 @@ class Names:
 
 
 def certificate_of(setting: Setting) -> Json:
+    if setting.estimated:
+        raise SymmdpError("There is no certificate for sweeps. Drop --sweeps, or ask for none.")
     if setting.variables not in ([], ["gamma"]):
         what = "regions over a parameter" if setting.optimal else "closed forms in parameters"
         raise SymmdpError(

@@ -9,7 +9,7 @@ from symmdp.algebra.intervals import DISCOUNTS, Interval
 from symmdp.algebra.piecewise import Piecewise, covers
 from symmdp.algebra.quotients import SCREEN, Quotient, power_text
 from symmdp.analysis.setting import Setting
-from symmdp.claims.findings import Entry, Finding
+from symmdp.claims.findings import Entry, Finding, flag, pick
 from symmdp.claims.quantities import ABOUT_A_MODEL, equation
 from symmdp.claims.ranges import extent, read_point
 from symmdp.claims.report import Claim
@@ -24,9 +24,32 @@ from symmdp.numbers.reading import read_discount, read_number
 from symmdp.numbers.text import brief
 
 QUANTITIES = (*ABOUT_A_MODEL, "equation")
-_WORDS = ("where", "note", "gamma", "over", "for", "erratum", "tolerance", "rounding")
-_KEYS = (*QUANTITIES, "return", "probability", "policy", "model", "set", *_WORDS)
-_FLAGS = {"true": True, "yes": True, "false": False, "no": False}
+_WORDS = (
+    "where",
+    "note",
+    "gamma",
+    "over",
+    "for",
+    "sweep",
+    "in_place",
+    "learn",
+    "alpha",
+    "every_visit",
+    "erratum",
+    "tolerance",
+    "rounding",
+)
+_KEYS = (
+    *QUANTITIES,
+    "return",
+    "probability",
+    "policy",
+    "model",
+    "set",
+    "initial",
+    "episodes",
+    *_WORDS,
+)
 
 
 def judge_entry(
@@ -34,7 +57,7 @@ def judge_entry(
 ) -> list[Claim]:
     _require_form(entry)
     standard = _standard(entry)
-    erratum = _pick(entry, "erratum", _FLAGS)
+    erratum = flag(entry, "erratum")
     claims = []
     for key in (key for key in entry if key in QUANTITIES):
         setting = setting_for(entry, key)
@@ -89,21 +112,13 @@ def _require_form(entry: Any) -> None:
         raise SymmdpError(f"This entry claims nothing. Add one of {listed(QUANTITIES)}.", entry)
 
 
-def _pick(entry: Entry, key: str, meanings: dict[str, bool]) -> bool:
-    if key in entry and entry[key].lower() not in meanings:
-        raise SymmdpError(
-            f"{key!r} is one of {listed(meanings)}, not {quoted(entry[key])}.", entry[key]
-        )
-    return key in entry and meanings[entry[key].lower()]
-
-
 def _standard(entry: Entry) -> Standard:
     tolerance = read_number(entry["tolerance"]) if "tolerance" in entry else None
     if tolerance is not None and tolerance < 0:
         raise SymmdpError(
             "'tolerance' is negative. Give the largest error allowed.", entry["tolerance"]
         )
-    return Standard(tolerance, _pick(entry, "rounding", {"nearest": False, "truncate": True}))
+    return Standard(tolerance, pick(entry, "rounding", {"nearest": False, "truncate": True}))
 
 
 def _verdict(found: Finding, standard: Standard, names: dict[str, Any]) -> Verdict:

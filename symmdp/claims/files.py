@@ -10,8 +10,8 @@ from typing import Any
 from symmdp.analysis.setting import Setting
 from symmdp.claims.entries import QUANTITIES, judge_entry
 from symmdp.claims.findings import Entry
-from symmdp.claims.ranges import setting_of
 from symmdp.claims.report import Claim, Report
+from symmdp.claims.settings import SETTING_KEYS, setting_of
 from symmdp.errors import SymmdpError, located
 from symmdp.formats import markdown
 from symmdp.formats.documents import MODEL_KEYS, holds_model, read_document, read_model
@@ -183,12 +183,10 @@ class _Verifier:
             model = self._load(entry["model"], path)
         if model is None:
             return None
-        parts = (entry.get(key) for key in ("gamma", "policy", "set", "for", "over"))
-        key = (
-            id(model),
-            quantity == "breakpoints",
-            *(x if isinstance(x, str) else id(x) for x in parts),
-        )
+        # v, q and the greedy actions share one solve.
+        shared = quantity in ("v", "q", "optimal") and "for" not in entry
+        parts = (x if isinstance(x, str) else id(x) for x in map(entry.get, SETTING_KEYS))
+        key = id(model), shared or quantity, *parts
         if key not in known:
             known[key] = setting_of(model, entry, quantity)
         return known[key]

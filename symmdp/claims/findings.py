@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from symmdp.analysis.evaluation import Exact
-from symmdp.errors import SymmdpError, quoted
+from symmdp.errors import SymmdpError, listed, quoted
 from symmdp.model.description import mapping
 from symmdp.model.draft import Action, State
 
@@ -32,3 +32,15 @@ def items(value: Any, what: str, example: str, at: object = None) -> Iterator[tu
         if item is None:
             raise SymmdpError(f"Nothing is claimed of {quoted(key)}. Write {example}.", key)
         yield key, item
+
+
+def pick(entry: Entry, key: str, meanings: dict[str, bool]) -> bool:
+    if key in entry and entry[key].lower() not in meanings:
+        raise SymmdpError(
+            f"{key!r} is one of {listed(meanings)}, not {quoted(entry[key])}.", entry[key]
+        )
+    return key in entry and meanings[entry[key].lower()]
+
+
+def flag(entry: Entry, key: str) -> bool:
+    return pick(entry, key, {"true": True, "yes": True, "false": False, "no": False})

@@ -74,7 +74,7 @@ def _policy(name: Any, setting: Setting) -> Iterator[Finding]:
     checks = list(_checks(setting, together=True))
     passed = [
         attains_optimum(Setting(point.model, point.gamma, name))
-        if point
+        if point and not point.estimated
         else bool(greedy[rows.columns].all())
         for _, greedy, point in checks
     ]
@@ -108,5 +108,13 @@ def _actions(written: Any, setting: Setting) -> Iterator[Finding]:
         action = model.named.actions[choices[0]] if s in singles else None
         state, truth = model.states[s], [a for a, c in own.items() if c in shown]
         yield Finding(
-            "optimal", f"π*({state})", printed, truth, state, action, None, all(passed), hint
+            "optimal",
+            f"π{setting.mark}({state})",
+            printed,
+            truth,
+            state,
+            action,
+            None,
+            all(passed),
+            hint,
         )

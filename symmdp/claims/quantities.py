@@ -20,14 +20,14 @@ from symmdp.numbers.decimals import read_decimal
 
 
 def _v(entry: Entry, setting: Setting) -> Iterator[Finding]:
-    model, star = setting.model, "*" * setting.optimal
+    model, star = setting.model, setting.mark
     for name, printed in items(value_table(model, entry["v"]), "'v'", "{C1: -5.0}"):
         s = model.position(name)
         yield Finding("v", f"v{star}({name})", printed, setting.v[s], model.states[s])
 
 
 def _q(entry: Entry, setting: Setting) -> Iterator[Finding]:
-    model, q, star = setting.model, setting.q, "*" * setting.optimal
+    model, q, star = setting.model, setting.q, setting.mark
     for name, row in items(entry["q"], "'q'", "{C3: {Pub: 9.4}}"):
         s = model.position(name)
         for action, printed in items(row, f"q of {quoted(name)}", "{Pub: 9.4}", name):

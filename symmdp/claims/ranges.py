@@ -1,4 +1,4 @@
-"""An entry's setting, which may run along a range; and claims about a range's breakpoints."""
+"""Ranges of γ or of a parameter as claims state them, and claims about breakpoints."""
 
 import re
 from collections.abc import Iterator
@@ -20,27 +20,6 @@ from symmdp.numbers.formulas import evaluate
 from symmdp.numbers.reading import GAMMA_NAMES
 
 _RELATIONS = re.compile("(<=|>=|[<>≤≥])")
-
-
-def setting_of(model: Model, entry: Entry, quantity: str) -> Setting:
-    gamma, policy, over = entry.get("gamma"), entry.get("policy"), entry.get("over")
-    model = model.set(entry["set"]) if "set" in entry else model
-    if "for" not in entry and quantity != "breakpoints":
-        return Setting(model, gamma, policy)
-    name, within = read_range(entry["for"], model) if "for" in entry else (over or "gamma", LINE)
-    if "for" in entry and within == LINE:
-        raise SymmdpError("The range has no end. Give it one, or drop 'for'.", entry["for"])
-    if over not in (None, name) and not (over in GAMMA_NAMES and name in GAMMA_NAMES):
-        raise SymmdpError(f"'over' is {over}, but the range is in {name}. Make them agree.", over)
-    # The entry's own γ is for its other claims.
-    ignored = name in GAMMA_NAMES and "for" not in entry
-    setting = Setting.over(name, model, None if ignored else gamma, policy, within)
-    ranged = ("v", "optimal", "breakpoints", *["q"] * setting.optimal)
-    if "for" in entry and quantity not in ranged:
-        raise SymmdpError(f"'for' cannot go with {quantity!r} here. Drop it.", entry["for"])
-    if name in entry.get("set", ()) and name in model.space.values:
-        raise SymmdpError(f"{name} is the variable here, so it takes no value. Drop it.", name)
-    return setting
 
 
 def read_point(text: str) -> Any:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from symmdp.cli import check, convert, derive, examples, solve, verify
+from symmdp.cli import check, convert, derive, examples, learn, simulate, solve, trace, verify
 from symmdp.cli.waiting import stop_at_once_on_interrupt
 
 app = typer.Typer(
@@ -22,6 +22,9 @@ for command in (
     solve.solve,
     derive.derive,
     check.check,
+    trace.trace,
+    simulate.simulate,
+    learn.learn,
     convert.convert,
     examples.examples,
 ):

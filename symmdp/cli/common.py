@@ -18,6 +18,7 @@ from symmdp.formats.files import find
 from symmdp.model.models import Model
 from symmdp.render.claims import error_json
 from symmdp.render.layout import printable
+from symmdp.render.values import values_json, values_lines
 
 CLAIM_FAILS, BAD_INPUT = 1, 2
 
@@ -27,6 +28,18 @@ ModelArgument = Annotated[
 PolicyOption = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="uniform, optimal, or a policy that the model names."),
+]
+GammaOption = Annotated[
+    str | None,
+    typer.Option(metavar="G", help="The discount, from 0 to 1; by default the model's own."),
+]
+SeedOption = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same run.")]
+InPlaceOption = Annotated[
+    bool, typer.Option("--in-place", help="Each state sees the new values of those before it.")
+]
+InitialOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="X|STATE=X", help="Start from this, and not from 0. May be repeated."),
 ]
 JsonOption = Annotated[
     bool, typer.Option("--json", help="Print one JSON object, with every digit.")
@@ -77,6 +90,19 @@ def read_assignments(assignments: list[str] | None) -> dict[str, str]:
             raise SymmdpError(f"Cannot set {quoted(text)}. Write --set p=1/2, once for each name.")
         values[name] = value
     return values
+
+
+def read_initial(texts: list[str] | None) -> Any:
+    if not texts or (len(texts) == 1 and "=" not in texts[0]):
+        return texts[0] if texts else 0
+    return {state.strip(): x for state, _, x in (text.rpartition("=") for text in texts)}
+
+
+def print_values(setting: Setting, policy: str | None, as_json: bool) -> None:
+    if as_json:
+        print_json(values_json(setting))
+    else:
+        say("\n".join(values_lines(setting, policy)))
 
 
 def save_certificate(setting: Setting, path: Path | None, model: str) -> None:

@@ -2,9 +2,13 @@ from typing import Annotated
 
 import typer
 
+from symmdp.algorithms.sweeps import swept
 from symmdp.analysis.setting import Setting
 from symmdp.cli.common import (
     CertificateOption,
+    GammaOption,
+    InitialOption,
+    InPlaceOption,
     JsonOption,
     ModelArgument,
     ObjectiveOption,
@@ -13,24 +17,26 @@ from symmdp.cli.common import (
     RewardOption,
     SetOption,
     UntilOption,
-    print_json,
+    print_values,
+    read_initial,
     reporting,
     save_certificate,
-    say,
     with_values,
 )
+from symmdp.errors import SymmdpError
 from symmdp.formats.files import load
-from symmdp.render.values import values_json, values_lines
 
 
 def solve(
     model: ModelArgument,
-    gamma: Annotated[
-        str | None,
-        typer.Option(metavar="G", help="The discount, from 0 to 1; by default the model's own."),
-    ] = None,
+    gamma: GammaOption = None,
     policy: PolicyOption = None,
     values: SetOption = None,
+    sweeps: Annotated[
+        str | None, typer.Option(metavar="K", help="Stop after so many sweeps.")
+    ] = None,
+    in_place: InPlaceOption = False,
+    initial: InitialOption = None,
     certificate: CertificateOption = None,
     reward: RewardOption = None,
     until: UntilOption = None,
@@ -44,8 +50,9 @@ def solve(
         setting = Setting(with_values(loaded, values), gamma, policy)
         if setting.optimal:
             setting.require_optimum()
+        if sweeps is not None:
+            setting = swept(setting, sweeps, in_place, read_initial(initial))
+        elif in_place or initial:
+            raise SymmdpError("--in-place and --initial go with --sweeps. Add it.")
         save_certificate(setting, certificate, model)
-        if as_json:
-            print_json(values_json(setting))
-        else:
-            say("\n".join(values_lines(setting, policy)))
+        print_values(setting, policy, as_json)

@@ -12,6 +12,38 @@ grid:
   moves: compass
 
 claims:
+  - where: policy evaluation, k = 1
+    policy: uniform
+    sweep: 1
+    v: |
+       0.0  -1.0  -1.0  -1.0
+      -1.0  -1.0  -1.0  -1.0
+      -1.0  -1.0  -1.0  -1.0
+      -1.0  -1.0  -1.0   0.0
+  - where: policy evaluation, k = 2
+    policy: uniform
+    sweep: 2
+    v: |
+       0.0  -1.7  -2.0  -2.0
+      -1.7  -2.0  -2.0  -2.0
+      -2.0  -2.0  -2.0  -1.7
+      -2.0  -2.0  -1.7   0.0
+  - where: policy evaluation, k = 3
+    policy: uniform
+    sweep: 3
+    v: |
+       0.0  -2.4  -2.9  -3.0
+      -2.4  -2.9  -3.0  -2.9
+      -2.9  -3.0  -2.9  -2.4
+      -3.0  -2.9  -2.4   0.0
+  - where: policy evaluation, k = 10
+    policy: uniform
+    sweep: 10
+    v: |
+       0.0  -6.1  -8.4  -9.0
+      -6.1  -7.7  -8.4  -8.4
+      -8.4  -8.4  -7.7  -6.1
+      -9.0  -8.4  -6.1   0.0
   - where: the limit of policy evaluation
     policy: uniform
     v: |

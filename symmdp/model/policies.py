@@ -27,9 +27,9 @@ def deterministic(choices: Index) -> Rows:
     return Rows(np.arange(len(choices) + 1), choices, ones, ones)
 
 
-def find_policy(model: "Model", policy: Policy) -> Rows:
+def find_policy(model: "Model", policy: Policy | Rows) -> Rows:
     """Any policy but the optimal one, which takes analysis."""
-    rows, parameters = _general(model, policy), model.space
+    rows, parameters = policy if isinstance(policy, Rows) else _general(model, policy), model.space
     if not (rows.symbolic and parameters.values):
         return rows
     with parameters.blamed():

@@ -87,14 +87,15 @@ class Table:
 
     def follow(self, policy: Rows) -> "Table":
         """The reward process of a policy, given as a row over choices for each state."""
-        used = self.keep(policy.columns)
         if len(policy.columns) == len(self):
-            return used
-        shares, common = Rationals(policy.weights, used.moves.totals).aligned(policy.offsets)
-        moves = Rows(
-            used.moves.offsets[policy.offsets],
-            used.moves.columns,
-            ints.times(used.moves.weights, shares[used.moves.rows]),
-            ints.times(common, policy.totals),
-        )
-        return Table.of(np.arange(len(self) + 1), moves, used.payments)
+            return self.keep(policy.columns)
+        return self.mixed(policy, np.arange(len(self) + 1))
+
+    def mixed(self, mixtures: Rows, offsets: Index) -> "Table":
+        """The model whose choices are these rows over the present ones."""
+        used, kept = self.moves.take_with_positions(mixtures.columns)
+        shares, common = Rationals(mixtures.weights, used.totals).aligned(mixtures.offsets)
+        weights = ints.times(used.weights, shares[used.rows])
+        totals = ints.times(common, mixtures.totals)
+        moves = Rows(used.offsets[mixtures.offsets], used.columns, weights, totals)
+        return Table.of(offsets, moves, self.payments.take(kept))

@@ -41,7 +41,7 @@ def values_json(setting: Setting) -> dict[str, Any]:
     }
     if setting.varies:
         found["holds_for"] = setting.domain.text(PYTHON)
-    if setting.decisions:
+    if setting.has_q:
         found["q"] = q_json(model, setting.q)
     if best:
         found["greedy"], found["policy"] = by_name(best.greedy), by_name(best.policy)
@@ -50,7 +50,8 @@ def values_json(setting: Setting) -> dict[str, Any]:
 
 def title_lines(setting: Setting, policy: str | None) -> list[str]:
     model = setting.model
-    what = "optimal values" if setting.optimal else f"{policy} policy" if policy else None
+    best = setting.optimal and not setting.estimated
+    what = "optimal values" if best else f"{policy} policy" if policy else None
     costs = "as costs" if model.objective == "min" else None
     return wrapped(", ".join(filter(None, [model.name, setting.text(), what, costs])))
 
@@ -60,7 +61,7 @@ def values_lines(setting: Setting, policy: str | None) -> Iterator[str]:
     yield from [*title_lines(setting, policy), ""]
     if setting.varies:
         for s, state in enumerate(model.states):
-            yield from formula_lines(f"v({state})", setting.v[s])
+            yield from formula_lines(f"v{setting.mark}({state})", setting.v[s])
     else:
         yield from _tables(setting, best)
     for s, why in _undefined(setting).items():
@@ -87,7 +88,7 @@ def formula_lines(label: str, value: Exact) -> list[str]:
 
 
 def _tables(setting: Setting, best: Solution | None) -> Iterator[str]:
-    star = "*" * setting.optimal
+    star = setting.mark
     header, rows = ["state", f"v{star}", "decimal"], []
     for s, state in enumerate(setting.model.states):
         v, ends = setting.v[s], setting.model.named.terminal[s]
@@ -95,7 +96,7 @@ def _tables(setting: Setting, best: Solution | None) -> Iterator[str]:
         if best:
             rows[-1] += [str(best.policy.get(state, "")), exact_cell(best.greedy.get(state, ""))]
     yield from table(header + ["policy", "greedy"] * setting.optimal, rows)
-    if setting.decisions:
+    if setting.has_q:
         yield ""
         each = q_rows(setting.model, setting.q)
         rows = [[state, action, exact_cell(q), decimal_cell(q)] for state, action, q in each]

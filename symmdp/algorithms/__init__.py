@@ -1,0 +1,1 @@
+"""The lecture's algorithms, step by step or from samples, beside the exact answer."""

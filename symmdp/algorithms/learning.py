@@ -1,0 +1,194 @@
+"""Learning from sampled episodes, in floats, beside the exact value that it should tend to."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from symmdp import limits
+from symmdp.algorithms.confidence import Moments
+from symmdp.algorithms.inputs import read_count, read_share, read_step_size
+from symmdp.algorithms.rules import Learner, Method, read_method
+from symmdp.algorithms.sampling import Walker, start_of
+from symmdp.algorithms.targets import target_of
+from symmdp.analysis.evaluation import look_ahead
+from symmdp.analysis.results import QValues, Values
+from symmdp.analysis.setting import Setting
+from symmdp.errors import SymmdpError
+from symmdp.model.draft import Action, State
+from symmdp.model.models import Model
+from symmdp.model.policies import Policy
+from symmdp.numbers.reading import Number
+from symmdp.runtime import progress
+
+# With no number of episodes given, a run ends at whichever of these comes first.
+_EPISODES, _STEPS = 20_000, 2_000_000
+# Monte-Carlo follows a visit until the discount has fallen to this.
+_NEGLIGIBLE = 1e-9
+
+
+class Learning:
+    """A learner's estimates, and the exact values that they should tend to."""
+
+    def __init__(
+        self, setting: Setting, method: Method, alpha: Any, epsilon: fmpq, seed: int
+    ) -> None:
+        setting.require_numbers("Learning")
+        if setting.gamma is None:
+            raise SymmdpError("Learning is in floats, so gamma needs a value. Give it one.")
+        if method.on_q and not setting.optimal:
+            raise SymmdpError(f"{method.title} finds its own policy. Drop the one given.")
+        self.setting, self.method, self._model = setting, method, setting.model
+        self._gamma, self._soft = setting.gamma, epsilon if method.name == "sarsa" else fmpq()
+        self.truth, self.target, horizon = target_of(setting, self._gamma, self._soft)
+        self.exact = Values(self._model, self.truth)
+        self.episodes = self.steps = self.cut_off = 0
+        self.biased = False  # whether Monte-Carlo had to leave out episodes that were cut off
+        self.curve: list[tuple[int, float]] = []  # the largest error, after so many episodes
+
+        size = None if alpha is None else read_step_size(alpha)
+        # With steps of 1/n, bootstrapping forgets its first guess only as n^(−1/horizon).
+        pace = horizon if alpha is None and method.name != "mc" else 1
+        fixed = float(size or 0)
+        rate = (lambda n: pace / (pace + n - 1)) if size is None else (lambda _: fixed)
+        table = [0.0] * len(self._model.table.owners if method.on_q else self._model.states)
+        self._learner = Learner(self._model, method.on_q, table, float(self._gamma), rate)
+        self._walker = Walker(self._model, seed, exact=False)
+        self._choose = self._exploring(float(epsilon)) if method.on_q else self._following()
+        self._moments = [Moments() for _ in table] if method.name == "mc" and size is None else []
+
+    def _following(self) -> Callable[[int], int]:
+        return self._walker.following(self.setting.policy)
+
+    def _exploring(self, epsilon: float) -> Callable[[int], int]:
+        q, spans, tops = self._learner.table, self._learner.spans, self._learner.tops
+        uniform, leaders = self._walker.rng.random, self._learner.leaders
+        choices = [range(span.start, span.stop) for span in spans]
+
+        def choose(s: int) -> int:
+            if uniform() < epsilon:
+                return choices[s][int(uniform() * len(choices[s]))]
+            leader: int | None = leaders[s]
+            if leader is not None:
+                return leader
+            ties = [c for c in choices[s] if q[c] == tops[s]] or choices[s]
+            return ties[int(uniform() * len(ties))]
+
+        return choose
+
+    def run(self, episodes: int | None, start: State | None, most: int) -> None:
+        model, walker, on_q = self._model, self._walker, self.method.on_q
+        owners, first = model.table.owners, start_of(model, start)
+        starts = np.flatnonzero(~model.named.terminal[owners] if on_q else ~model.named.terminal)
+        pairs = list(
+            zip((owners[starts] if on_q else starts).tolist(), starts.tolist(), strict=True)
+        )
+        count, budget, due = episodes or _EPISODES, math.inf if episodes else _STEPS, 1.0
+        while self.episodes < count and self.steps < budget:
+            s, choice = pairs[int(walker.rng.random() * len(pairs))]
+            if start is not None or not on_q:
+                choice = self._choose(s := s if start is None else first)
+            if self.method.name == "mc":
+                self._monte_carlo(s, choice, most)
+            else:
+                self._learner.update(self.method, walker.walk(s, choice, self._choose, most))
+            self.episodes += 1
+            self.steps += walker.length
+            self.cut_off += not walker.ended
+            progress.at("learning", self.episodes, "episodes")
+            if self.episodes >= due or self.episodes == count or self.steps >= budget:
+                self.curve.append((self.episodes, self.error))
+                due *= 1.2
+
+    def _monte_carlo(self, s: int, choice: int, most: int) -> None:
+        """Visits count up to the step limit. Below γ = 1 the walk goes on, for their returns."""
+        gamma = float(self._gamma)
+        tail = math.ceil(math.log(_NEGLIGIBLE, gamma)) if 0 < gamma < 1 else 0
+        moves = list(
+            self._walker.walk(s, choice, self._choose, min(most + tail, limits.STEPS.most))
+        )
+        if not self._walker.ended and (gamma == 1 or len(moves) < most + tail):
+            self.biased = True
+            return
+        used = self._learner.monte_carlo(moves, self.method.every_visit, most)
+        for state, returns in used.items() if self._moments else ():
+            self._moments[state].add(returns)
+
+    @property
+    def values(self) -> dict[State, float | None]:
+        """None for a state that was never updated."""
+        learner, soft, found = self._learner, float(self._soft), dict[State, float | None]()
+        for s, state in enumerate(self._model.states):
+            span = learner.spans[s]
+            own, seen = learner.table[span], self._walker.terminal[s] or any(learner.visits[span])
+            mean, best = sum(own) / len(own), learner.tops[s] if self.method.on_q else own[0]
+            found[state] = (1 - soft) * best + soft * mean if seen else None
+        return found
+
+    @property
+    def errors(self) -> dict[State, float]:
+        pairs = zip(self.values.items(), self.truth.finite.floats().tolist(), strict=True)
+        return {state: x - exact for (state, x), exact in pairs if x is not None}
+
+    @property
+    def error(self) -> float:
+        """The largest in any state that has an estimate; nan if none but terminal ones do."""
+        ends = set(self._model.terminal)
+        sizes = [abs(x) for state, x in self.errors.items() if state not in ends]
+        return float(np.max(sizes)) if sizes else math.nan
+
+    @property
+    def intervals(self) -> dict[State, tuple[float, float]]:
+        """For Monte-Carlo means, 95% confidence intervals."""
+        each = zip(self._model.states, [] if self.biased else self._moments, strict=False)
+        return {state: moments.interval() for state, moments in each if moments.episodes > 1}
+
+    @property
+    def q_values(self) -> dict[State, dict[Action, float]] | None:
+        if not self.method.on_q:
+            return None
+        rows = ((state, self._model.choices(s)) for s, state in enumerate(self._model.states))
+        q = self._learner.table
+        return {state: {a: q[c] for a, c in row.items()} for state, row in rows if row}
+
+    @property
+    def exact_q(self) -> QValues | None:
+        if not self.method.on_q:
+            return None
+        return QValues(self._model, look_ahead(self._model.table, self._gamma, self.truth))
+
+    def __repr__(self) -> str:
+        done = f"{self.method.title}, {self.episodes:,} episodes"
+        return f"<{done}: {self.error:.3g} from {self.target}>"
+
+
+def learn(
+    model: Model,
+    method: str,
+    gamma: Number | None = None,
+    policy: Policy | None = None,
+    *,
+    episodes: int | None = None,
+    seed: int = 0,
+    alpha: Number | None = None,
+    epsilon: Number = "0.1",
+    every_visit: bool = False,
+    start: State | None = None,
+    max_steps: int | None = None,
+) -> Learning:
+    """Run "mc", "td", "q-learning" or "sarsa", and return its estimates beside the exact values.
+
+    Unless `start` is given, each episode starts in a random state, and for Q-learning and Sarsa
+    with a random action. Sarsa tends to the values of the best ε-greedy policy, not to V*.
+    """
+    setting = Setting(model, gamma, policy)
+    if episodes is not None:
+        episodes = read_count(episodes, "The number of episodes", limits.EPISODES)
+    usual = 10_000 if setting.gamma == 1 else 100
+    most = read_count(usual if max_steps is None else max_steps, "The step limit", limits.STEPS)
+    chosen = read_method(method, setting.decisions, every_visit)
+    found = Learning(setting, chosen, alpha, read_share(epsilon, "epsilon"), seed)
+    found.run(episodes, start, most)
+    return found

@@ -1,0 +1,159 @@
+"""Walking through a model at random: exactly, for episodes to show, or in floats, for speed."""
+
+import random
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from flint import fmpq
+
+from symmdp import limits
+from symmdp.algebra.sparse import Rows
+from symmdp.algorithms.inputs import read_count
+from symmdp.analysis.episodes import discounted_sum
+from symmdp.analysis.setting import Setting
+from symmdp.errors import SymmdpError, quoted
+from symmdp.model.draft import Action, State
+from symmdp.model.models import Model
+from symmdp.model.policies import Policy
+from symmdp.numbers.reading import Number
+from symmdp.runtime import progress
+
+if TYPE_CHECKING:
+    from sympy import Expr
+
+# A state, the choice made there, the reward, the next state, and the choice to be made there.
+Move: TypeAlias = tuple[int, int, Any, int, int]
+
+
+class Walker:
+    def __init__(self, model: Model, seed: int, exact: bool) -> None:
+        table, self.rng, self._exact = model.table, random.Random(seed), exact
+        self.ended, self.length = False, 0  # of the last walk
+        rewards = table.payments.entries() if exact else table.payments.floats().tolist()
+        ends = zip(rewards, table.moves.columns.tolist(), strict=True)
+        self._rows, self.terminal = (
+            self._lotteries(table.moves, list(ends)),
+            model.named.terminal.tolist(),
+        )
+
+    def _lotteries(self, rows: Rows, prizes: list[Any]) -> list[tuple[list[Any], Any, list[Any]]]:
+        """For each row: the bounds between its entries, a draw, and what each entry wins."""
+        weights, found = (rows.weights if self._exact else rows.floats).tolist(), []
+        for low, high in pairwise(rows.offsets.tolist()):
+            *bounds, total = accumulate(weights[low:high])
+            draw = partial(self.rng.randrange, total) if self._exact else self.rng.random
+            found.append((bounds, draw, prizes[low:high]))
+        return found
+
+    def following(self, policy: Rows) -> Callable[[int], int]:
+        rows = self._lotteries(policy, policy.columns.tolist())
+        if len(policy.columns) == len(policy):
+            certain: list[int] = policy.columns.tolist()
+            return certain.__getitem__
+
+        def choose(s: int) -> int:
+            bounds, draw, choices = rows[s]
+            choice: int = choices[bisect_right(bounds, draw())]
+            return choice
+
+        return choose
+
+    def walk(self, s: int, choice: int, choose: Callable[[int], int], most: int) -> Iterator[Move]:
+        """One episode, cut off after `most` moves."""
+        rows, terminal = self._rows, self.terminal
+        for length in range(1, most + 1):
+            bounds, draw, outcomes = rows[choice]
+            reward, t = outcomes[bisect_right(bounds, draw())]
+            following = choose(t)
+            yield s, choice, reward, t, following
+            if terminal[t] or length == most:
+                self.ended, self.length = terminal[t], length
+                return
+            s, choice = t, following
+
+
+def start_of(model: Model, start: State | None) -> int:
+    state = model.start if start is None else start
+    s = int(model.named.terminal.argmin()) if state is None else model.position(state)
+    if model.named.terminal[s]:
+        raise SymmdpError(
+            f"{quoted(model.states[s])} is terminal. Start in a state that has moves."
+        )
+    return s
+
+
+@dataclass(frozen=True, repr=False)
+class Episode:
+    states: list[State]
+    actions: list[Action]  # empty in a model that has none
+    paid: list[fmpq]
+    ended: bool  # false if it was cut off at the step limit
+    total: Any  # the discounted sum of `paid`
+
+    @property
+    def path(self) -> list[Any]:
+        """The states, with any actions between them."""
+        if not self.actions:
+            return list(self.states)
+        return [
+            x for pair in zip(self.states, self.actions, strict=False) for x in pair
+        ] + self.states[-1:]
+
+    @property
+    def rewards(self) -> "list[Expr]":
+        from symmdp.algebra.symbolic import to_sympy
+
+        return list(map(to_sympy, self.paid))
+
+    @property
+    def return_(self) -> "Expr | None":
+        """G; None if the episode was cut off, since the rest of it is not known."""
+        from symmdp.algebra.symbolic import to_sympy
+
+        return to_sympy(self.total) if self.ended else None
+
+    def __repr__(self) -> str:
+        return " ".join(map(str, self.path)) + " … (cut off)" * (not self.ended)
+
+
+def episodes_of(
+    setting: Setting, count: Any, start: State | None, seed: int, most: Any
+) -> list[Episode]:
+    setting.require_numbers("Sampling")
+    model, walker = setting.model, Walker(setting.model, seed, exact=True)
+    s, choose, found = start_of(model, start), walker.following(setting.policy), list[Episode]()
+    most = read_count(most, "The step limit", limits.STEPS)
+    for k in range(read_count(count, "The number of episodes", limits.EPISODES)):
+        progress.at("sampling", k, "episodes")
+        _, choices, paid, reached, _ = map(
+            list, zip(*walker.walk(s, choose(s), choose, most), strict=True)
+        )
+        states = [model.states[t] for t in (s, *reached)]
+        actions = [model.named.actions[c] for c in choices] if setting.decisions else []
+        total = discounted_sum(setting, paid)
+        found.append(Episode(states, actions, paid, walker.ended, total))
+    return found
+
+
+def simulate(
+    model: Model,
+    episodes: int = 5,
+    gamma: Number | None = None,
+    policy: Policy | None = None,
+    *,
+    start: State | None = None,
+    seed: int = 0,
+    max_steps: int = 100,
+) -> list[Episode]:
+    """Return episodes that are drawn exactly from the model's rational probabilities.
+
+    >>> from symmdp import load
+    >>> (episode,) = simulate(load("student-mdp"), 1, start="C2")
+    >>> episode, episode.return_
+    (C2 Study C3 Study Sleep, 8)
+    """
+    return episodes_of(Setting(model, gamma, policy), episodes, start, seed, max_steps)

@@ -1,0 +1,84 @@
+from typing import Annotated
+
+import typer
+
+from symmdp.algorithms import learning
+from symmdp.algorithms.replay import replayed
+from symmdp.analysis.setting import Setting
+from symmdp.cli.common import (
+    GammaOption,
+    InitialOption,
+    JsonOption,
+    ModelArgument,
+    PolicyOption,
+    SeedOption,
+    SetOption,
+    print_json,
+    print_values,
+    read_initial,
+    reporting,
+    say,
+    with_values,
+)
+from symmdp.errors import SymmdpError
+from symmdp.formats.files import load
+from symmdp.render.algorithms import learning_json, learning_lines
+
+
+def learn(
+    model: ModelArgument,
+    method: Annotated[str, typer.Option(metavar="mc|td|q-learning|sarsa", help="The learner.")],
+    gamma: GammaOption = None,
+    policy: PolicyOption = None,
+    episodes: Annotated[
+        int | None, typer.Option(metavar="N", help="By default 20,000, or 2,000,000 steps.")
+    ] = None,
+    seed: SeedOption = 0,
+    alpha: Annotated[
+        str | None, typer.Option(metavar="A", help="A step size, or 1/n; by default it falls.")
+    ] = None,
+    epsilon: Annotated[str, typer.Option(metavar="E", help="The chance of exploring.")] = "0.1",
+    every_visit: Annotated[bool, typer.Option("--every-visit", help="For mc.")] = False,
+    start: Annotated[
+        str | None, typer.Option(metavar="STATE", help="By default a random one each time.")
+    ] = None,
+    max_steps: Annotated[
+        int | None, typer.Option(metavar="N", help="By default 100, or 10,000 at gamma = 1.")
+    ] = None,
+    replay: Annotated[
+        list[str] | None,
+        typer.Option(metavar="'A B C'", help="Use this episode, exactly. May be repeated."),
+    ] = None,
+    initial: InitialOption = None,
+    values: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Estimate values from sampled episodes, beside the exact answer."""
+    with reporting(as_json):
+        loaded = with_values(load(model), values)
+        if replay:
+            if (episodes, start, max_steps, policy) != (None,) * 4:
+                raise SymmdpError("--replay samples nothing. Drop the options for sampling.")
+            paths, first = [text.split() for text in replay], read_initial(initial)
+            estimate = replayed(Setting(loaded, gamma), method, paths, alpha, first, every_visit)
+            print_values(estimate, None, as_json)
+            return
+        if initial:
+            raise SymmdpError("Sampled learning starts from zero. --initial goes with --replay.")
+        found = learning.learn(
+            loaded,
+            method,
+            gamma,
+            policy,
+            episodes=episodes,
+            seed=seed,
+            alpha=alpha,
+            epsilon=epsilon,
+            every_visit=every_visit,
+            start=start,
+            max_steps=max_steps,
+        )
+        if as_json:
+            print_json(learning_json(found))
+        else:
+            say("\n".join(learning_lines(found, policy)))

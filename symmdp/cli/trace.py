@@ -1,0 +1,60 @@
+from itertools import islice
+from typing import Annotated, Literal
+
+import typer
+
+from symmdp.algorithms import iteration
+from symmdp.algorithms.sweeps import read_sweeps
+from symmdp.analysis.setting import Setting
+from symmdp.cli.common import (
+    GammaOption,
+    InitialOption,
+    InPlaceOption,
+    JsonOption,
+    ModelArgument,
+    PolicyOption,
+    SetOption,
+    print_json,
+    read_initial,
+    reporting,
+    say,
+    with_values,
+)
+from symmdp.errors import SymmdpError
+from symmdp.formats.files import load
+from symmdp.render.algorithms import trace_json, trace_lines
+
+
+def trace(
+    model: ModelArgument,
+    method: Annotated[
+        Literal["values", "q", "policy"],
+        typer.Option(help="What to iterate. Policy iteration starts from --policy, or uniform."),
+    ] = "values",
+    sweeps: Annotated[str, typer.Option(metavar="K", help="How many sweeps to show.")] = "10",
+    gamma: GammaOption = None,
+    policy: PolicyOption = None,
+    in_place: InPlaceOption = False,
+    initial: InitialOption = None,
+    values: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show each exact step of dynamic programming, with its distance from the answer."""
+    with reporting(as_json):
+        loaded = with_values(load(model), values)
+        steps: list[iteration.Step]
+        if method == "policy":
+            if in_place or initial:
+                raise SymmdpError("Policy iteration has no sweeps. Drop --in-place and --initial.")
+            steps = list(iteration.policy_iteration(loaded, gamma, policy or "uniform"))
+            truth, title = Setting(loaded, gamma), "policy iteration"
+        else:
+            truth = Setting(loaded, gamma, policy)
+            each = iteration.steps_of(truth, method == "q", in_place, read_initial(initial))
+            steps = list(islice(each, read_sweeps(truth, sweeps)))
+            title = "value iteration" if truth.optimal else "policy evaluation"
+            title = ("Q-iteration" if method == "q" else title) + " in place" * in_place
+        if as_json:
+            print_json(trace_json(steps))
+        else:
+            say("\n".join(trace_lines(truth, title, steps)))

@@ -1,0 +1,182 @@
+"""The output of `trace`, `simulate` and `learn`."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from flint import fmpq
+
+from symmdp.algorithms.iteration import PolicyStep, Step
+from symmdp.algorithms.learning import Learning
+from symmdp.algorithms.sampling import Episode
+from symmdp.analysis.setting import Setting
+from symmdp.model.models import Model
+from symmdp.numbers.reading import read_number
+from symmdp.numbers.text import decimal_text
+from symmdp.render.layout import decimal_cell, exact_cell, printable, table, wrapped
+from symmdp.render.values import by_name, formula_lines, q_json
+
+# With more states than fit across the page, a trace shows only the distances.
+_MOST_COLUMNS = 7
+_MOST_TERMS = 8
+
+
+def _heading(setting: Setting, *more: str | None) -> list[str]:
+    return [*wrapped(", ".join(filter(None, [setting.model.name, setting.text(), *more]))), ""]
+
+
+def _rounded(value: object, digits: int = 4) -> str:
+    return decimal_text(value, digits) if isinstance(value, fmpq) else exact_cell(value)
+
+
+def trace_json(steps: list[Step]) -> dict[str, Any]:
+    def one(step: Step) -> dict[str, Any]:
+        setting, model = step.setting, step.setting.model
+        found: dict[str, Any] = {
+            "k": step.k,
+            "values": {str(state): str(setting.v[s]) for s, state in enumerate(model.states)},
+            "distance": None if step.exact_distance is None else str(step.exact_distance),
+        }
+        if setting.decisions:
+            found["q"] = q_json(model, setting.q)
+        if setting.optimal:
+            found["greedy"] = by_name(step.greedy)
+        if isinstance(step, PolicyStep):
+            rows = model.exact_policy(setting.policy)
+            found["policy"] = {str(state): by_name(row) for state, row in rows.items()}
+        return found
+
+    return {"steps": list(map(one, steps))}
+
+
+def trace_lines(truth: Setting, title: str, steps: list[Step]) -> Iterator[str]:
+    model = truth.model
+    yield from _heading(truth, title)
+    acting = [s for s in range(len(model.states)) if not model.named.terminal[s]]
+    if truth.varies:
+        for step, s in ((step, s) for step in steps for s in acting):
+            yield from formula_lines(f"v_{step.k}({model.states[s]})", step.setting.v[s])
+        return
+    if model.layout:
+        for step in steps:
+            yield f"k = {step.k}, distance {_rounded(step.exact_distance)}"
+            yield from (
+                "  " + printable(x) for x in model.layout.draw_values(step.setting.v.__getitem__)
+            )
+            yield ""
+    else:
+        shown = acting if len(acting) <= _MOST_COLUMNS else []
+        header = ["k", *(str(model.states[s]) for s in shown), "distance"]
+        rows = [
+            [
+                str(step.k),
+                *(_rounded(step.setting.v[s]) for s in shown),
+                _rounded(step.exact_distance),
+            ]
+            for step in steps
+        ]
+        rows += [["true", *(_rounded(truth.v[s]) for s in shown), ""]] if shown else []
+        yield from table(header, rows)
+        yield ""
+    yield from _policy_changes(model, [step for step in steps if isinstance(step, PolicyStep)])
+    yield "The distance is the largest difference from the true values."
+
+
+def _policy_changes(model: Model, steps: list[PolicyStep]) -> Iterator[str]:
+    policies = [model.exact_policy(step.setting.policy) for step in steps]
+    for k, (old, new) in enumerate(pairwise(policies), 1):
+        changes = [
+            f"{state} to {next(iter(row))}" for state, row in new.items() if row != old[state]
+        ]
+        more = f", and {len(changes) - 12:,} more" * (len(changes) > 12)
+        yield from wrapped(f"Step {k} changes {', '.join(changes[:12])}{more}.", hang=2)
+    if steps and steps[-1].exact_distance != 0:
+        yield from wrapped(
+            "No action looks better, but this is not the optimum: γ = 1 allows that."
+        )
+    elif steps:
+        yield "No action is better, so the last policy is optimal."
+
+
+def episodes_json(episodes: list[Episode]) -> dict[str, Any]:
+    found = [
+        {
+            "path": list(map(str, episode.path)),
+            "rewards": list(map(str, episode.paid)),
+            "ended": episode.ended,
+            "return": str(episode.total) if episode.ended else None,
+        }
+        for episode in episodes
+    ]
+    return {"episodes": found}
+
+
+def episodes_lines(setting: Setting, policy: str | None, episodes: list[Episode]) -> Iterator[str]:
+    paying = not setting.model.table.payments.is_zero()
+    whose = f"{policy or 'optimal'} policy" if setting.decisions else None
+    yield from _heading(setting, whose) if paying else ()
+    for episode in episodes:
+        yield from wrapped(repr(episode), hang=4)
+        if paying and episode.ended:
+            yield from wrapped(f"G = {_sum_text(episode)}", indent=2, hang=4)
+    if cut := sum(not episode.ended for episode in episodes):
+        yield ""
+        yield from wrapped(f"Cut off at the step limit{', with no return' * paying}: {cut:,}.")
+
+
+def _sum_text(episode: Episode) -> str:
+    terms = []
+    for k, reward in enumerate(episode.paid[:_MOST_TERMS]):
+        size = exact_cell(abs(reward))
+        size = size if not k else "" if size == "1" else f"({size})" if "/" in size else size
+        terms.append(f"{'-' if reward < 0 else '+'} {size}{['', 'γ', f'γ^{k}'][min(k, 2)]}")
+    text = " ".join(terms + ["+ …"] * (len(episode.paid) > _MOST_TERMS))
+    text = text[2:] if text[0] == "+" else "-" + text[2:]
+    if not isinstance(episode.total, fmpq):
+        return text
+    exact, decimal = exact_cell(episode.total), decimal_cell(episode.total)
+    rounded = read_number(decimal) != episode.total
+    parts = dict.fromkeys([text, *[exact] * ("…" not in exact), *[decimal] * (not rounded)])
+    return " = ".join(parts) + f" ≈ {decimal}" * rounded
+
+
+def learning_json(found: Learning) -> dict[str, Any]:
+    model = found.setting.model
+    result: dict[str, Any] = {
+        "method": found.method.name,
+        "gamma": str(found.setting.gamma),
+        "target": found.target,
+        "values": {str(state): x for state, x in found.values.items()},
+        "exact": {str(state): str(found.truth[s]) for s, state in enumerate(model.states)},
+        "errors": {str(state): x for state, x in found.errors.items()},
+        "intervals": {str(state): x for state, x in found.intervals.items()},
+        **{key: getattr(found, key) for key in ("episodes", "steps", "cut_off", "biased")},
+    }
+    if q := found.q_values:
+        result["q"] = {str(s): {str(a): x for a, x in row.items()} for s, row in q.items()}
+    return result
+
+
+def learning_lines(found: Learning, policy: str | None) -> Iterator[str]:
+    model, errors, intervals = found.setting.model, found.errors, found.intervals
+    yield from _heading(found.setting, policy and f"{policy} policy", found.method.title)
+    rows = []
+    for s, (state, x) in enumerate(found.values.items()):
+        if not model.named.terminal[s]:
+            own = ["not visited", ""] if x is None else [f"{x:.4g}", f"{errors[state]:+.2g}"]
+            interval = "{:.4g} to {:.4g}".format(*intervals[state]) if state in intervals else ""
+            rows.append([str(state), own[0], _rounded(found.truth[s]), own[1], interval])
+    yield from table(
+        ["state", "estimate", "exact", "error", "95% interval" * bool(intervals)], rows
+    )
+    yield ""
+    cut = f", {found.cut_off:,} of them cut off," * bool(found.cut_off)
+    yield from wrapped(
+        f"After {found.episodes:,} episodes{cut} and {found.steps:,} steps, the largest error is "
+        f"{found.error:.2g}. The estimates should tend to {found.target}."
+    )
+    if found.biased:
+        yield from wrapped(
+            "Episodes that were cut off have no return and were left out, which biases the "
+            "estimates. Raise --max-steps."
+        )

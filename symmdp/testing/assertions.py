@@ -1,0 +1,123 @@
+"""Assertions about a single model. Values are a mapping by state, or are in the states' order."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from symmdp.algebra.integers import Floats
+from symmdp.analysis.order import compare
+from symmdp.analysis.setting import Setting
+from symmdp.analysis.totals import Totals
+from symmdp.errors import SymmdpError, quoted
+from symmdp.model.models import MDP, Model
+from symmdp.model.policies import Policy
+from symmdp.numbers.reading import Number
+from symmdp.numbers.text import brief
+from symmdp.testing.closeness import TOLERANCE, as_floats, as_vector, worst_miss
+
+
+def _numeric(model: Model, gamma: Number | None, policy: Policy | None) -> Setting:
+    (setting := Setting(model, gamma, policy)).require_numbers("An assertion")
+    if setting.gamma is None:
+        raise SymmdpError("Floats are compared at one gamma. Give it a value.")
+    return setting
+
+
+def _vector(model: Model, v: Any) -> Floats:
+    if isinstance(v, Mapping):
+        given = {model.position(state): x for state, x in v.items()}
+        v = [given.get(s, 0 if ends else None) for s, ends in enumerate(model.named.terminal)]
+        if None in v:
+            raise AssertionError(f"There is no value for {quoted(model.states[v.index(None)])}.")
+    if (found := as_vector(v, len(model.states))) is None:
+        raise AssertionError(f"Expected {len(model.states)} values, but got {quoted(v)}.")
+    return found
+
+
+def assert_values(
+    model: Model,
+    v: Any,
+    gamma: Number | None = None,
+    policy: Policy | None = None,
+    *,
+    tolerance: float = TOLERANCE,
+) -> None:
+    """v is the policy's value or, for an MDP with no policy, the optimal one."""
+    __tracebackhide__ = True
+    exact, got = _numeric(model, gamma, policy).v, _vector(model, v)
+    assert isinstance(exact, Totals)
+    if (s := worst_miss(got, expected := as_floats(exact), tolerance)) is not None:
+        raise AssertionError(
+            f"In {quoted(model.states[s])}, expected {brief(exact[s])} = {expected[s]:.10g}, "
+            f"but got {got[s]:.10g}."
+        )
+
+
+def assert_bellman(
+    model: Model,
+    v: Any,
+    gamma: Number | None = None,
+    policy: Policy | None = None,
+    *,
+    q: Mapping[Any, Mapping[Any, float]] | None = None,
+    tolerance: float = TOLERANCE / 100,
+) -> None:
+    """v solves the expectation equation or, for an MDP with no policy, the optimality equation.
+
+    With q, so do both halves: q = R + γPv, and v is q's mean or best. At γ = 1 wrong values can
+    solve these equations, so use `assert_values` there.
+    """
+    __tracebackhide__ = True
+    setting, table, got = _numeric(model, gamma, policy), model.table, _vector(model, v)
+    if not np.isfinite(got).all():
+        raise AssertionError(f"The values are not all finite: {quoted(v)}.")
+    ahead = table.rewards.floats() + float(setting.rational_gamma) * table.moves.estimate(got)
+    ahead[model.named.terminal[table.owners]] = 0
+    if q is not None:
+        given = np.where(model.named.terminal[table.owners], 0, np.nan)
+        for state, row in q.items():
+            for action, x in row.items():
+                given[model.choice(model.position(state), action)] = x
+        if (c := worst_miss(given, ahead, tolerance)) is not None:
+            pair = f"{quoted(model.states[table.owners[c]])}, {quoted(model.named.actions[c])}"
+            raise AssertionError(f"q({pair}) is {given[c]:.10g}, but R + γPv is {ahead[c]:.10g}.")
+    sign = -1 if model.objective == "min" else 1
+    best = sign * table.greatest(sign * ahead)
+    backup = best if setting.optimal else setting.policy.estimate(ahead)
+    if (s := worst_miss(got, backup, tolerance)) is not None:
+        state = quoted(model.states[s])
+        raise AssertionError(f"v({state}) is {got[s]:.10g}, but its backup is {backup[s]:.10g}.")
+
+
+def assert_rows_sum_to_one(P: Any, *, tolerance: float = 1e-9) -> None:
+    """Along its last axis P is a distribution. It is an array, or one or more sparse matrices."""
+    __tracebackhide__ = True
+    several = isinstance(P, list | tuple) and any(hasattr(part, "tocsr") for part in P)
+    for k, part in enumerate(P if several else [P]):
+        sparse = hasattr(part, "tocsr")
+        matrix = part.tocsr() if sparse else np.asarray(part, dtype=float)
+        if not np.prod(matrix.shape):
+            raise AssertionError("There are no probabilities.")
+        if (least := matrix.min()) < 0:
+            raise AssertionError(f"A probability is {least:.10g}, which is negative.")
+        sums = np.ravel(matrix.sum(axis=1)) if sparse else np.atleast_1d(matrix.sum(axis=-1))
+        if (row := worst_miss(sums.ravel(), np.ones(sums.size), tolerance)) is not None:
+            index = [k] * several + list(map(int, np.unravel_index(row, sums.shape)))
+            raise AssertionError(f"Row {index} sums to {sums.ravel()[row]:.15g}, not 1.")
+
+
+def assert_dominates(mdp: MDP, first: Policy, second: Policy, gamma: Number | None = None) -> None:
+    """The first policy is at least as good as the second in every state, exactly."""
+    __tracebackhide__ = True
+    if (found := compare(mdp, first, second, gamma)).relation in ("better", "equal"):
+        return
+    state = found.undefined_in if found.worse_in is None else found.worse_in
+    a, b = (brief(Setting(mdp, gamma, x).v[mdp.position(state)]) for x in (first, second))
+    raise AssertionError(f"In {quoted(state)} the policy is worth {a}, against {b}.")
+
+
+def assert_optimal(mdp: MDP, policy: Policy, gamma: Number | None = None) -> None:
+    """The policy attains V* in every state, exactly."""
+    __tracebackhide__ = True
+    assert_dominates(mdp, policy, "optimal", gamma)

@@ -1,0 +1,37 @@
+"""When floats count as the exact answer."""
+
+from typing import Any
+
+import numpy as np
+
+from symmdp.algebra.integers import Floats
+from symmdp.analysis.totals import Totals
+from symmdp.errors import SymmdpError
+
+# Value iteration that stops at a change of 10⁻⁶ is this close at γ = 0.99.
+TOLERANCE = 1e-4
+
+
+def as_floats(exact: Totals) -> Floats:
+    return np.choose(exact.kinds, [exact.finite.floats(), np.inf, -np.inf, np.nan])
+
+
+def as_vector(got: Any, size: int) -> Floats | None:
+    """None unless it is that many real numbers. A column or a row of a matrix will do."""
+    try:
+        found = np.asarray(got)
+        real = not np.iscomplexobj(found) and found.size == size == max(found.shape, default=1)
+        return found.astype(float).ravel() if real and got is not None else None
+    except (TypeError, ValueError):
+        return None
+
+
+@np.errstate(invalid="ignore")
+def worst_miss(got: Floats, expected: Floats, tolerance: float) -> int | None:
+    """The entry furthest off, if any is beyond the tolerance times the largest value, or 1."""
+    if not 0 <= tolerance < np.inf:
+        raise SymmdpError(f"The tolerance is {tolerance}. Give a small number, such as 1e-6.")
+    scale = np.abs(expected).max(initial=1, where=np.isfinite(expected))
+    same = (got == expected) | (np.isnan(got) & np.isnan(expected))
+    misses = np.where(same, 0, np.nan_to_num(np.abs(got - expected), nan=np.inf, posinf=np.inf))
+    return int(misses.argmax()) if misses.max() > tolerance * scale else None

@@ -1,0 +1,206 @@
+"""A user's solver against the exact answer, on generated MDPs.
+
+It gets float arrays P[a, s, t] and R[s, a], with every action available in every state, and γ.
+"""
+
+import random
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, TypedDict, Unpack
+
+import numpy as np
+from flint import fmpq
+from hypothesis import HealthCheck, Phase, Verbosity, find, settings
+from hypothesis import strategies as st
+from hypothesis.errors import Flaky, NoSuchExample, UnsatisfiedAssumption
+
+from symmdp.algebra.integers import Floats
+from symmdp.analysis.setting import Setting
+from symmdp.analysis.totals import Totals
+from symmdp.errors import SymmdpError, quoted
+from symmdp.formats.arrays import to_arrays
+from symmdp.model.models import MDP
+from symmdp.numbers.floats import read_float
+from symmdp.numbers.reading import Number, read_number
+from symmdp.numbers.text import exact_text
+from symmdp.strategies import discounts, mdps, policies
+from symmdp.testing.closeness import TOLERANCE, as_floats, as_vector, worst_miss
+
+# Hypothesis can go on for minutes, long after the model has stopped getting smaller.
+_MOST_SHRINKS = 1000
+
+
+class _SmallEnough(BaseException):
+    """Ends the search. Hypothesis would take an `Exception` for one more failure."""
+
+
+class Options(TypedDict, total=False):
+    min_gamma: Number
+    max_gamma: Number
+    tolerance: float
+    layout: str
+    models: st.SearchStrategy[MDP]
+    max_examples: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class _Case:
+    mdp: MDP
+    gamma: fmpq
+    layout: str
+    policy: dict[Any, Any] | None
+
+    def arguments(self) -> dict[str, Any]:
+        """New arrays each time, since a solver may write to them."""
+        P, R = to_arrays(self.mdp, layout=self.layout)
+        found = {"P": P, "R": R, "gamma": float(self.gamma)}
+        if self.policy is not None:
+            found["policy"] = shares = np.zeros(R.shape)
+            for s, state in enumerate(self.mdp.states):
+                row = self.policy.get(state)
+                shares[s] = (
+                    [row.get(a, 0) for a in self.mdp.actions(state)] if row else 1 / R.shape[1]
+                )
+        return found
+
+    def values(self, policy: Any = None) -> Floats:
+        exact = Setting(self.mdp, self.gamma, policy).v
+        assert isinstance(exact, Totals)
+        return as_floats(exact)
+
+
+# From a case, what a solver returned and the tolerance, to what is wrong with it.
+Judge = Callable[[_Case, Any, float], str | None]
+
+
+def check_solver(solver: Callable[..., Any], **options: Unpack[Options]) -> None:
+    """Check that `solver(P, R, gamma)` returns V*, or show the smallest MDP that it gets wrong."""
+    __tracebackhide__ = True
+    _check(solver, _judge_values, False, **options)
+
+
+def check_evaluator(evaluator: Callable[..., Any], **options: Unpack[Options]) -> None:
+    """Check that `evaluator(P, R, gamma, policy)` returns the value of policy[s, a]."""
+    __tracebackhide__ = True
+    _check(evaluator, _judge_values, True, **options)
+
+
+def check_policy_solver(solver: Callable[..., Any], **options: Unpack[Options]) -> None:
+    """Check that `solver(P, R, gamma)` returns any optimal policy[s] or policy[s, a]."""
+    __tracebackhide__ = True
+    _check(solver, _judge_policy, False, **options)
+
+
+def _numbers(x: Floats) -> str:
+    return "[" + ", ".join(f"{entry:.10g}" for entry in x) + "]"
+
+
+def _judge_values(case: _Case, returned: Any, tolerance: float) -> str | None:
+    expected = case.values(case.policy)
+    if (got := as_vector(returned, len(expected))) is None:
+        return f"expected an array of {len(expected)} values\ngot      {quoted(returned)}"
+    if (s := worst_miss(got, expected, tolerance)) is None:
+        return None
+    miss = f"State {s} is off by {abs(got[s] - expected[s]):.3g}."
+    return f"expected {_numbers(expected)}\ngot      {_numbers(got)}\n{miss}"
+
+
+def _judge_policy(case: _Case, returned: Any, tolerance: float) -> str | None:
+    mdp, expected = case.mdp, case.values()
+    shape = len(mdp.states), len(mdp.actions(mdp.states[0]))
+    try:
+        given = np.asarray(returned, dtype=float)
+        if given.shape == shape[:1] and np.isin(given, range(shape[1])).all():
+            given = np.eye(shape[1])[given.astype(int)]
+        if given.shape != shape:
+            raise ValueError(f"give policy[s] as one of {shape[1]} actions, or policy[s, a]")
+        rows = zip(mdp.states, given, strict=True)
+        got = case.values({s: dict(zip(mdp.actions(s), x, strict=False)) for s, x in rows})
+    except (TypeError, ValueError) as error:
+        return f"got {quoted(returned)}, which is no policy: {error}"
+    if (s := worst_miss(got, expected, tolerance)) is None:
+        return None
+    return (
+        f"expected a policy worth {_numbers(expected)}\n"
+        f"got      {np.asarray(returned).tolist()}, worth {_numbers(got)}\n"
+        f"It is not optimal from state {s}."
+    )
+
+
+def _code(x: Any) -> str:
+    """Python that gives the same floats, in the fractions that they came from."""
+    if np.ndim(x):
+        return "[" + ", ".join(map(_code, x)) + "]"
+    short = read_float(float(x))
+    return exact_text(short) if int(short.p) / int(short.q) == x else repr(float(x))
+
+
+def _check(
+    solver: Callable[..., Any],
+    judge: Judge,
+    with_policy: bool,
+    *,
+    min_gamma: Number = 0,
+    max_gamma: Number = 0.99,
+    tolerance: float = TOLERANCE,
+    layout: str = "pymdptoolbox",
+    models: st.SearchStrategy[MDP] | None = None,
+    max_examples: int = 200,
+    seed: int = 0,
+) -> None:
+    __tracebackhide__ = True
+    gammas = discounts(min_gamma=min_gamma, max_gamma=max_gamma).map(read_number)
+    if layout not in ("pymdptoolbox", "quantecon"):
+        raise SymmdpError("The layout is 'pymdptoolbox', P[a, s, t], or 'quantecon', P[s, a, t].")
+    # At γ = 1 a float solver can only be asked about episodes that end.
+    usual = mdps(same_actions=True, episodic=read_number(max_gamma) == 1)
+
+    @st.composite
+    def cases(draw: st.DrawFn) -> _Case:
+        mdp = draw(usual if models is None else models)
+        if len({mdp.actions(s) for s in mdp.states} - {()}) != 1:
+            raise SymmdpError("Arrays need the same actions everywhere. Use same_actions=True.")
+        return _Case(mdp, draw(gammas), layout, draw(policies(mdp)) if with_policy else None)
+
+    failures: list[tuple[_Case, str, Exception | None]] = []
+    shrinks = count()
+
+    def fails(case: _Case) -> bool:
+        if failures and next(shrinks) == _MOST_SHRINKS:
+            raise _SmallEnough
+        arguments = case.arguments().values()
+        try:
+            returned = solver(*arguments)
+        except UnsatisfiedAssumption:
+            raise
+        except Exception as error:
+            failures.append((case, f"raised {error!r}", error))
+            return True
+        if problem := judge(case, returned, tolerance):
+            failures.append((case, problem, None))
+        return problem is not None
+
+    quiet = settings(
+        max_examples=max_examples,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=[Phase.generate, Phase.shrink],
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+    )
+    # The search ends on the smallest failure. A solver that fails only at times has still failed.
+    with suppress(NoSuchExample, Flaky, _SmallEnough):
+        find(cases(), fails, settings=quiet, random=random.Random(seed))
+    if not failures:
+        return
+    case, problem, cause = failures[-1]
+    lines = [
+        f"{name} = np.array({_code(x)}, dtype=float)" if np.ndim(x) else f"{name} = {x}"
+        for name, x in case.arguments().items()
+    ]
+    title = f"{getattr(solver, '__name__', 'The solver')} is wrong on this MDP:"
+    raise AssertionError("\n".join([title, "", *lines, "", problem])) from cause

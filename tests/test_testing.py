@@ -1,0 +1,157 @@
+"""Right solvers pass, planted faults are caught, and the strategies keep their promises."""
+
+import math
+
+import networkx as nx
+import numpy as np
+import oracle
+import pytest
+import scipy.sparse
+from hypothesis import find, given
+from hypothesis import strategies as st
+
+import symmdp as sm
+from symmdp import testing
+from symmdp.strategies import chains, discounts, mdps, mrps, policies
+
+
+def lookahead(P, R, gamma, v):
+    return R + gamma * (P @ v).T
+
+
+def value_iteration(P, R, gamma, theta=1e-6, backup=lambda *x: lookahead(*x).max(axis=1)):
+    v = np.zeros(len(R))
+    for _ in range(3000):
+        v, old = backup(P, R, gamma, v), v
+        if not np.abs(v - old).max() >= theta or np.abs(v).max() > 1e9:
+            break
+    return v
+
+
+def evaluation(P, R, gamma, policy):
+    moves = np.einsum("sa,ast->st", policy, P)
+    return np.linalg.solve(np.eye(len(R)) - gamma * moves, (policy * R).sum(axis=1))
+
+
+def best_policy(P, R, gamma):
+    policy = np.zeros(len(R), dtype=int)
+    for _ in range(30):
+        q = lookahead(P, R, gamma, evaluation(P, R, gamma, np.eye(len(P))[policy]))
+        policy, old = q.argmax(axis=1), policy
+        if (policy == old).all():
+            break
+    return policy
+
+
+def policy_iteration(P, R, gamma):
+    return evaluation(P, R, gamma, np.eye(len(P))[best_policy(P, R, gamma)])
+
+
+FAULTS = {
+    "stops early": lambda P, R, gamma: value_iteration(P, R, gamma, theta=1e-3),
+    "transposed P": lambda P, R, gamma: value_iteration(P.swapaxes(1, 2), R, gamma),
+    "γ twice": lambda P, R, gamma: policy_iteration(P, R, gamma * gamma),
+    "clipped": lambda P, R, gamma: policy_iteration(P, R, gamma).clip(min=0),
+    "skips an action": lambda P, R, gamma: policy_iteration(P[:2], R[:, :2], gamma),
+    "returns nothing": lambda P, R, gamma: None,
+    "returns nan": lambda P, R, gamma: np.full(len(R), np.nan),
+    "crashes": lambda P, R, gamma: policy_iteration(P, R, gamma) + 0 * float(1 / gamma),
+}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_right_solvers_pass(seed):
+    calls = []
+    solver = (value_iteration, policy_iteration)[seed % 2]
+    testing.check_solver(lambda *x: calls.append(x) or solver(*x), seed=seed, max_examples=100)
+    assert len(calls) == 100
+    assert {0, 0.99} <= {gamma for _, _, gamma in calls}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_each_fault_is_caught_with_a_small_model_to_paste(fault):
+    with pytest.raises(AssertionError) as caught:
+        testing.check_solver(FAULTS[fault])
+    _, code, problem = str(caught.value).split("\n\n")
+    names = {"np": np}
+    exec(code, names)
+    assert len(names["R"]) <= 2
+    assert ("raised" in problem) == (fault == "crashes")
+    if "off by" in problem:
+        P, R, gamma = names["P"], names["R"], names["gamma"]
+        assert not np.allclose(FAULTS[fault](P, R, gamma), policy_iteration(P, R, gamma))
+
+
+def test_evaluators_and_policies():
+    def all_the_best(P, R, gamma):
+        q = lookahead(P, R, gamma, policy_iteration(P, R, gamma))
+        best = np.isclose(q, q.max(axis=1, keepdims=True))
+        return best / best.sum(axis=1, keepdims=True)
+
+    testing.check_evaluator(evaluation)
+    testing.check_policy_solver(best_policy)
+    testing.check_policy_solver(all_the_best, max_examples=50)
+    with pytest.raises(AssertionError, match="policy = np"):
+        testing.check_evaluator(lambda P, R, gamma, policy: policy_iteration(P, R, gamma))
+    with pytest.raises(AssertionError, match="not optimal"):
+        testing.check_policy_solver(lambda P, R, gamma: R.argmax(axis=1))
+    with pytest.raises(AssertionError, match="no policy"):
+        testing.check_policy_solver(lambda P, R, gamma: R.argmax(axis=1) - 1)
+
+
+def test_other_layouts_and_gamma_one():
+    def swapped(P, R, gamma):
+        return value_iteration(P.swapaxes(0, 1), R, gamma, theta=1e-9)
+
+    testing.check_solver(swapped, layout="quantecon", min_gamma=1, max_gamma=1, max_examples=30)
+
+
+def test_assertions_about_one_model():
+    mdp, v = sm.load("student-mdp"), {"FB": 6, "C1": 6, "C2": 8, "C3": 10.00000001}
+    q, P = {s: dict(row) for s, row in sm.q_values(mdp).items()}, sm.to_arrays(mdp)[0]
+    testing.assert_values(mdp, v)
+    testing.assert_bellman(mdp, v, q=q)
+    testing.assert_bellman(mdp, np.array(sm.values(mdp, 0.9, "uniform")), 0.9, "uniform")
+    testing.assert_rows_sum_to_one(P)
+    testing.assert_dominates(mdp, "optimal", "uniform")
+    testing.assert_optimal(mdp, sm.solve(mdp).policy)
+    q["C3"]["Pub"] = 8.4
+    for check, arguments, message in [
+        (testing.assert_values, (mdp, v, 0.9), "In 'FB', expected 387/100"),
+        (testing.assert_values, (mdp, {"C1": 6}), "no value for 'FB'"),
+        (testing.assert_bellman, (mdp, v, 1, "uniform"), "its backup is"),
+        (testing.assert_bellman, (mdp, [7, 7, 9, 11, 1]), "v\\('Sleep'\\) is 1"),
+        (lambda: testing.assert_bellman(mdp, v, q=q), (), "is 8.4, but"),
+        (testing.assert_rows_sum_to_one, (P.swapaxes(1, 2),), "sums to"),
+        (
+            testing.assert_rows_sum_to_one,
+            ([scipy.sparse.eye(2), 2 * scipy.sparse.eye(2)],),
+            r"\[1, 0\]",
+        ),
+        (testing.assert_rows_sum_to_one, ([[2, -1]],), "negative"),
+        (testing.assert_optimal, (mdp, "uniform"), "worth -30/13, against 6"),
+    ]:
+        with pytest.raises(AssertionError, match=message):
+            check(*arguments)
+
+
+@given(st.data(), st.sampled_from(["episodic", "irreducible", "periodic"]), st.booleans())
+def test_shapes_hold_under_every_policy(data, shape, deterministic):
+    mdp = data.draw(mdps(min_states=2, max_states=6, deterministic=deterministic, **{shape: True}))
+    graph = sm.graph(mdp, policy := data.draw(policies(mdp, deterministic=True)))
+    assert 2 <= len(mdp.states) - len(mdp.terminal) <= 6
+    if shape == "episodic":
+        assert all(nx.has_path(graph, s, "end") for s in graph)
+    else:
+        assert nx.is_strongly_connected(graph)
+        assert shape == "irreducible" or math.gcd(*map(len, nx.simple_cycles(graph))) > 1
+    assert not deterministic or all(len(row) == 1 for row in oracle.process(mdp, policy).values())
+
+
+def test_models_shrink_to_what_a_person_can_read():
+    mrp = find(mrps(), lambda mrp: sm.values(mrp, "1/2")["s0"] < 0)
+    assert mrp.outcomes("s0") == [(1, -1, "s0")]
+    assert len(find(chains(periodic=True), lambda _: True).states) == 2
+    assert find(discounts(), lambda gamma: gamma > 0.999) < 1
+    with pytest.raises(sm.SymmdpError, match="Pick one"):
+        chains(episodic=True, periodic=True)
