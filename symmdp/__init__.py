@@ -6,6 +6,7 @@ from symmdp.algorithms.iteration import PolicyStep, Step, policy_iteration, q_sw
 from symmdp.algorithms.learning import Learning, learn
 from symmdp.algorithms.replay import replay
 from symmdp.algorithms.sampling import Episode, simulate
+from symmdp.analysis.chains.results import Chain, chain
 from symmdp.analysis.episodes import episode_probability, episode_return
 from symmdp.analysis.order import Comparison, compare, is_optimal
 from symmdp.analysis.regions.results import (
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 __all__ = [
     "MDP",
     "MRP",
+    "Chain",
     "Checked",
     "Claim",
     "Comparison",
@@ -55,6 +57,7 @@ __all__ = [
     "SymmdpWarning",
     "Values",
     "certify",
+    "chain",
     "check",
     "compare",
     "episode_probability",

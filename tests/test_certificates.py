@@ -67,7 +67,7 @@ def test_minus_infinity_that_no_one_policy_attains_with_the_rest():
 
 def test_numbers_past_pythons_limit_on_digits():
     mrp = sm.MRP({"A": "A"}, {"A": Fraction(7**9000, 3**9000)})
-    assert "..." in sm.check(sm.certify(mrp, "1/2"), mrp).text
+    assert "[7607 digits]/12339355...[4295 digits]" in sm.check(sm.certify(mrp, "1/2"), mrp).text
 
 
 def model_in(certificate):

@@ -65,6 +65,8 @@ MALFORMED = [
     ("values", {S + "limits": {"C1": "0"}}, "are for gamma = 1"),
     ("values", {"model.objective": "most"}, "max or min"),
     ("values", {"model.states.FB.Quit.0": ["1", "0"]}, "expected 3 items"),
+    ("rest", {"witness.limits": {}}, "nothing needs"),
+    ("goal", {"witness.losing policy": {}}, "needless policy"),
     ("optimum", {S + "gamma": "1"}, "is for gamma < 1"),
     ("form", {S + "denominator.0": "1/2"}, "whole numbers"),
 ]

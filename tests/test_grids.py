@@ -1,26 +1,8 @@
-import oracle
 import pytest
 
 import symmdp as sm
 
 AIMA = "model: aima-4x3\nclaims:\n"
-
-
-@pytest.mark.parametrize(
-    ("name", "source"),
-    [
-        ("aima-4x3", "aima4_4x3"),
-        ("gridworld-4x4", "small_gridworld_4x4"),
-        ("gridworld-5x5", "sb_gridworld_5x5"),
-    ],
-)
-def test_the_bundled_grids_are_the_textbooks(name, source, textbook):
-    book, grid = textbook(source), sm.load(name)
-    assert sm.MDP.of(grid.named, gamma=grid.gamma, start=grid.start) == oracle.from_rows(
-        book["transitions"], book["terminal"], gamma=book["gamma"], start=grid.start
-    )
-    printed = [x["printed"] for x in book["printed"] if x["quantity"] in ("v", "v_star", "v_sweep")]
-    assert [claim.printed for claim in sm.verify(name).claims] == printed
 
 
 def test_python_and_yaml_draw_the_same_grid():

@@ -72,6 +72,12 @@ def test_sarsa_tends_to_the_best_soft_policy_and_q_learning_to_the_optimum():
     assert abs(sarsa.q_values["C3"]["Pub"] - sarsa.exact_q["C3"]["Pub"]) < 0.25
 
 
+def test_a_free_loop_voids_the_promise_of_convergence():
+    mdp = sm.MDP({"A": {"wait": "A", "go": {"reward": 1, "to": "end"}}}, terminal=["end"])
+    found = [sm.learn(x, "q-learning", 1, episodes=5).assured for x in (mdp, STUDENT)]
+    assert found == [False, True]
+
+
 def test_costs_are_minimised():
     mdp = sm.MDP(
         {"A": {1: {"reward": 1, "to": "B"}, 2: {"reward": 2, "to": "B"}}},

@@ -86,7 +86,7 @@ def test_evaluators_and_policies():
     def all_the_best(P, R, gamma):
         q = lookahead(P, R, gamma, policy_iteration(P, R, gamma))
         best = np.isclose(q, q.max(axis=1, keepdims=True))
-        return best / best.sum(axis=1, keepdims=True)
+        return (best / best.sum(axis=1, keepdims=True)).astype(np.float32)
 
     testing.check_evaluator(evaluation)
     testing.check_policy_solver(best_policy)
@@ -104,6 +104,18 @@ def test_other_layouts_and_gamma_one():
         return value_iteration(P.swapaxes(0, 1), R, gamma, theta=1e-9)
 
     testing.check_solver(swapped, layout="quantecon", min_gamma=1, max_gamma=1, max_examples=30)
+
+
+def test_costs_are_negated_in_the_arrays_and_in_the_answer():
+    costs = mdps(same_actions=True).map(lambda mdp: sm.MDP.of(mdp.named, objective="min"))
+    with pytest.warns(sm.SymmdpWarning, match="negated"):
+        testing.check_solver(policy_iteration, models=costs, max_examples=20)
+
+
+def test_a_small_value_is_not_lost_beside_a_large_one():
+    mrp = sm.MRP({"A": "end", "B": "end"}, {"A": 10**5, "B": 5}, terminal=["end"])
+    with pytest.raises(AssertionError, match="In 'B'"):
+        testing.assert_values(mrp, {"A": 10**5, "B": -4}, 1)
 
 
 def test_assertions_about_one_model():

@@ -39,6 +39,11 @@ def solve(matrix: Rows, c: Rationals) -> Rationals:
         return _solve_in_parts(system, b, labels)
 
 
+def solve_left(matrix: Rows, c: Rationals) -> Rationals:
+    """The row vector x = c + xM. Over the row totals, it solves a system of the usual kind."""
+    return solve(matrix.transposed(), c.over(matrix.totals)).times(matrix.totals)
+
+
 def _solve_formulas(matrix: Rows, c: Rationals, b: Rationals) -> Rationals:
     if matrix.symbolic:
         x = eliminate_formulas(matrix, b)

@@ -81,6 +81,13 @@ class Rows:
         totals = ints.times(self.totals, ints.scalar(int(factor.q)))
         return Rows(self.offsets, self.columns, weights, totals)
 
+    def transposed(self) -> "Rows":
+        """A square matrix with its weights mirrored, and its totals as they were."""
+        diagonal = np.arange(len(self))
+        rows, columns = np.append(self.columns, diagonal), np.append(self.rows, diagonal)
+        order, weights = np.argsort(rows, kind="stable"), np.append(self.weights, 0 * self.totals)
+        return Rows(ints.offsets_of(np.bincount(rows)), columns[order], weights[order], self.totals)
+
     def levelled(self) -> "Rows":
         """The same matrix, with one total for every row."""
         level = self.entries.sharing()

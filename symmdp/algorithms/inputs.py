@@ -1,4 +1,4 @@
-"""What the algorithms take besides a setting: counts, shares, and numbers to start from."""
+"""What the algorithms take besides a setting: step sizes, and numbers to start from."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -6,17 +6,9 @@ from typing import Any
 from flint import fmpq
 
 from symmdp.errors import SymmdpError, located, quoted
-from symmdp.limits import Limit
 from symmdp.model.models import Model
 from symmdp.numbers.reading import read_number
 from symmdp.numbers.text import brief
-
-
-def read_count(raw: Any, what: str, limit: Limit, least: int = 1) -> int:
-    if (count := read_number(raw)).q != 1 or count < least:
-        raise SymmdpError(f"{what} is {brief(count)}. Give a whole number from {least} up.", raw)
-    limit.check(int(count), raw)
-    return int(count)
 
 
 def read_share(raw: Any, what: str) -> fmpq:

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from symmdp import limits
 from symmdp.algorithms.confidence import Moments
-from symmdp.algorithms.inputs import read_count, read_share, read_step_size
+from symmdp.algorithms.inputs import read_share, read_step_size
 from symmdp.algorithms.rules import Learner, Method, read_method
 from symmdp.algorithms.sampling import Walker, start_of
 from symmdp.algorithms.targets import target_of
@@ -20,7 +20,7 @@ from symmdp.errors import SymmdpError
 from symmdp.model.draft import Action, State
 from symmdp.model.models import Model
 from symmdp.model.policies import Policy
-from symmdp.numbers.reading import Number
+from symmdp.numbers.reading import Number, read_count
 from symmdp.runtime import progress
 
 # With no number of episodes given, a run ends at whichever of these comes first.
@@ -42,7 +42,12 @@ class Learning:
             raise SymmdpError(f"{method.title} finds its own policy. Drop the one given.")
         self.setting, self.method, self._model = setting, method, setting.model
         self._gamma, self._soft = setting.gamma, epsilon if method.name == "sarsa" else fmpq()
-        self.truth, self.target, horizon = target_of(setting, self._gamma, self._soft)
+        self.truth, self.target, assured, horizon = target_of(setting, self._gamma, self._soft)
+        self.assured = assured or not method.on_q
+        if method.name == "mc" and horizon * -math.log(_NEGLIGIBLE) > limits.STEPS.most:
+            raise SymmdpError(
+                f"Returns take about {horizon:.2g} steps each. Use td, or a smaller γ."
+            )
         self.exact = Values(self._model, self.truth)
         self.episodes = self.steps = self.cut_off = 0
         self.biased = False  # whether Monte-Carlo had to leave out episodes that were cut off
@@ -173,7 +178,7 @@ def learn(
     episodes: int | None = None,
     seed: int = 0,
     alpha: Number | None = None,
-    epsilon: Number = "0.1",
+    epsilon: Number | None = None,
     every_visit: bool = False,
     start: State | None = None,
     max_steps: int | None = None,
@@ -189,6 +194,9 @@ def learn(
     usual = 10_000 if setting.gamma == 1 else 100
     most = read_count(usual if max_steps is None else max_steps, "The step limit", limits.STEPS)
     chosen = read_method(method, setting.decisions, every_visit)
-    found = Learning(setting, chosen, alpha, read_share(epsilon, "epsilon"), seed)
+    if epsilon is not None and not chosen.on_q:
+        raise SymmdpError(f"{chosen.title} follows its policy, so takes no epsilon. Drop it.")
+    share = read_share("0.1" if epsilon is None else epsilon, "epsilon")
+    found = Learning(setting, chosen, alpha, share, seed)
     found.run(episodes, start, most)
     return found

@@ -53,6 +53,8 @@ def replayed(
 ) -> Estimate:
     model, method = setting.model, read_method(name, setting.decisions, every_visit)
     setting.require_numbers("Replaying episodes")
+    if setting.fixed is not None:
+        raise SymmdpError("The episodes give the actions, so there is no policy to name. Drop it.")
     if alpha is None and method.name != "mc":
         raise SymmdpError(f"{method.title} needs a step size. Give alpha: a number, or 1/n.")
     if method.on_q and setting.gamma is None:

@@ -1,5 +1,6 @@
 """Walking through a model at random: exactly, for episodes to show, or in floats, for speed."""
 
+import operator
 import random
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
@@ -12,14 +13,13 @@ from flint import fmpq
 
 from symmdp import limits
 from symmdp.algebra.sparse import Rows
-from symmdp.algorithms.inputs import read_count
 from symmdp.analysis.episodes import discounted_sum
 from symmdp.analysis.setting import Setting
 from symmdp.errors import SymmdpError, quoted
 from symmdp.model.draft import Action, State
 from symmdp.model.models import Model
 from symmdp.model.policies import Policy
-from symmdp.numbers.reading import Number
+from symmdp.numbers.reading import Number, read_count
 from symmdp.runtime import progress
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ Move: TypeAlias = tuple[int, int, Any, int, int]
 
 class Walker:
     def __init__(self, model: Model, seed: int, exact: bool) -> None:
-        table, self.rng, self._exact = model.table, random.Random(seed), exact
+        table, self.rng, self._exact = model.table, random.Random(operator.index(seed)), exact
         self.ended, self.length = False, 0  # of the last walk
         rewards = table.payments.entries() if exact else table.payments.floats().tolist()
         ends = zip(rewards, table.moves.columns.tolist(), strict=True)

@@ -17,11 +17,12 @@ from symmdp import limits
 from symmdp.algebra import integers as ints
 from symmdp.algebra.integers import Mask
 from symmdp.algebra.rationals import Rationals
-from symmdp.algorithms.inputs import initial_q, initial_v, read_count
+from symmdp.algorithms.inputs import initial_q, initial_v
 from symmdp.analysis.optimum import Optimum
 from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import FINITE, UNDEFINED, Totals
 from symmdp.errors import SymmdpError
+from symmdp.numbers.reading import read_count
 from symmdp.runtime import progress
 
 Vector: TypeAlias = Totals | list[Any]
@@ -32,6 +33,7 @@ class Estimate(Setting):
     """A setting whose v and q are some algorithm's, and not the true ones."""
 
     estimated = True
+    sweep: tuple[Setting, int, bool, Any] | None = None  # what `swept` was asked
 
     def __init__(
         self, truth: Setting, v: Vector, q: Vector | None, how: str, mark: str = ""
@@ -84,7 +86,9 @@ def greedy_for_q(setting: Setting) -> Mask:
 def swept(setting: Setting, k: Any, in_place: bool = False, initial: Any = 0) -> Estimate:
     last = read_sweeps(setting, k)
     v, q = next(islice(value_sweeps(setting, in_place, initial), last - 1, None))
-    return after_sweep(setting, last, v, q, in_place)
+    found = after_sweep(setting, last, v, q, in_place)
+    found.sweep = setting, last, in_place, initial
+    return found
 
 
 def read_sweeps(setting: Setting, k: Any) -> int:

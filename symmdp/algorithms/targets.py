@@ -11,6 +11,7 @@ from symmdp.algebra.rationals import Rationals
 from symmdp.algebra.sparse import Rows
 from symmdp.analysis.long_run import LongRun
 from symmdp.analysis.optimum import optimum
+from symmdp.analysis.reach import end_components
 from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import Totals
 from symmdp.errors import SymmdpError, quoted
@@ -21,6 +22,7 @@ from symmdp.numbers.text import brief, exact_text
 class Target(NamedTuple):
     v: Totals
     words: str
+    assured: bool  # false where a free loop can keep an early error for ever
     horizon: float  # the most discounted steps to expect, from any state
 
 
@@ -48,7 +50,17 @@ def target_of(setting: Setting, gamma: fmpq, epsilon: fmpq) -> Target:
             f"The value of {quoted(model.states[s])} is {v[s]}, which no estimate can tend to. "
             "Take a γ below 1."
         )
+    if not np.isfinite([*v.finite.floats(), *model.table.payments.floats()]).all():
+        raise SymmdpError("A reward or value is too large for a float. Scale the rewards down.")
+    assured = True
+    if gamma == 1 and setting.optimal:
+        looping = (
+            end_components(table, best.greedy)
+            if epsilon
+            else end_components(model.table, setting.optimum.greedy)
+        )
+        assured = not (looping & ~model.named.terminal[model.table.owners]).any()
     resting = LongRun(process).recurrent if gamma == 1 else model.named.terminal
     steps = Rationals.whole((~resting).astype(np.int64))
     lasting = solve(process.moves.scaled(gamma).stopped(resting), steps)
-    return Target(v, words, min(max(1.0, float(lasting.floats().max())), 1e18))
+    return Target(v, words, assured, min(max(1.0, float(lasting.floats().max())), 1e18))

@@ -17,6 +17,18 @@ _SWEEPS = 24
 
 
 @np.errstate(all="ignore")
+def guess_values(table: Table, gamma: float, objective: str) -> Floats:
+    """The optimal values, roughly; nan if floats cannot cope."""
+    rewards, gamma = table.rewards.floats(), min(gamma, _LARGEST_GAMMA)
+    policy = table.offsets[:-1]
+    if len(rewards) > len(table):
+        policy = guess_policy(table, -rewards if objective == "min" else rewards, gamma)
+    chosen = table.moves.take(policy)
+    solve = floating.factor(len(table), chosen.rows, chosen.columns, gamma * chosen.floats)
+    return np.full(len(table), np.nan) if solve is None else solve(rewards[policy])
+
+
+@np.errstate(all="ignore")
 def guess_policy(table: Table, rewards: Floats, gamma: float) -> Index:
     moves, gamma = table.moves, min(gamma, _LARGEST_GAMMA)
     sweeps = _SWEEPS if len(table) > SMALL else 2

@@ -13,6 +13,7 @@ from symmdp.algebra.quotients import SCREEN
 from symmdp.algebra.rationals import Rationals
 from symmdp.algebra.roots import sign
 from symmdp.algebra.sparse import Rows
+from symmdp.analysis.chains.structure import Structure
 from symmdp.analysis.domain import Domain, solve_for
 from symmdp.analysis.evaluation import SymbolicLookahead, evaluate, look_ahead
 from symmdp.analysis.improvement import best_long_run
@@ -88,9 +89,13 @@ class Setting:
     @cached_property
     def domain(self) -> Domain:
         """Where the answer holds. At γ = 1, one closed form holds on less than is valid."""
-        if self.symbolic and self.gamma == 1 and not self.pieced:
-            return Domain(self.model.space, self.model.table, self.fixed, False, same_graph=True)
-        return self.validity
+        return (self.gamma == 1 and not self.pieced and self.graph_domain) or self.validity
+
+    @cached_property
+    def graph_domain(self) -> Domain | None:
+        """Where the parameters leave the graph as it is; None if there are none."""
+        space, table = self.model.space, self.model.table
+        return Domain(space, table, self.fixed, False, same_graph=True) if self.symbolic else None
 
     @cached_property
     def validity(self) -> Domain:
@@ -226,6 +231,10 @@ class Setting:
         flip = self.model.objective == "min"
         run = best_long_run(self.model.table.negated() if flip else self.model.table)[0]
         return (-run.gain, -run.bias) if flip else (run.gain, run.bias)
+
+    @cached_property
+    def structure(self) -> Structure:
+        return Structure(self.process)
 
     def shares(self, s: int) -> dict[int, fmpq]:
         """The policy's probability of each choice in state s, where that is determined."""

@@ -51,7 +51,8 @@ def require(condition: object, otherwise: str, error: type[Rejected] = Rejected)
 
 def short(thing: object) -> str:
     text = thing if isinstance(thing, str) and thing.isprintable() else reprlib.repr(thing)
-    return text if len(text) <= 120 else f"{text[:70]}...{text[-40:]}"
+    text = re.sub(r"[0-9]{41,}", lambda m: f"{m[0][:8]}...[{len(m[0])} digits]", text)
+    return text if len(text) <= 200 else f"{text[:160]} ...and more"
 
 
 # Reading
@@ -111,7 +112,7 @@ def polynomial(texts: Any) -> Polynomial:
 
 
 def each(states: Iterable[str], given: Any, read: Callable[[Any], T], what: str) -> dict[str, T]:
-    wrong = sorted(set(states) ^ set(typed(given, dict)))
+    wrong = sorted(set(states) ^ set(typed(given, dict)), key=str)
     require(not wrong, f"{what} must cover the right states, which {short(wrong)} does not fit")
     return {s: read(x) for s, x in given.items()}
 
@@ -449,6 +450,7 @@ def check_values(model: Model, better: int, statement: Any, witness: Any) -> Ite
         undefined = [s for s in model if stated[s] == "undefined"]
         if ends := each(undefined, tends, extended, "the limits"):
             limits(process, better, near, ends)
+        require(ends or near is None, "the witness has limits that nothing needs", Malformed)
     yield f"At gamma = {short(gamma)}, {whose} values are:"
     yield from listing(values)
     if tends:
@@ -472,9 +474,8 @@ def check_optimum(model: Model, better: int, statement: Any, witness: Any) -> It
 
 
 def check_best_total(model: Model, better: int, statement: Any, witness: Any) -> Iterator[str]:
-    """V(gamma) is a mean of the n-step sums, so no policy's total beats the limit of the optimum.
-
-    The limit is therefore the optimum wherever some policy has it as its total.
+    """V(gamma) is a mean of the n-step sums, so no stationary policy's total beats the limit of
+    the optimum. That limit is therefore the optimum wherever some policy has it as its total.
     """
     _, policy, values, tends = fields(statement, "kind", "policy", "values", "limits")
     near, own, losing, theirs = fields(
@@ -488,7 +489,8 @@ def check_best_total(model: Model, better: int, statement: Any, witness: Any) ->
     attained(follow(model, policy), own, {s: x for s, x in stated.items() if s not in lost})
     if lost:
         attained(follow(model, losing), theirs, lost)
-    yield "At gamma = 1, the optimal totals are:"
+    require(lost or losing is theirs is None, "the witness has a needless policy", Malformed)
+    yield "At gamma = 1, the best totals of stationary policies are:"
     yield from listing(values, "v*")
     yield "The stated policy attains them" + ", bar any that is infinitely bad" * bool(lost) + "."
     if tends:
@@ -520,12 +522,11 @@ def check_regions(model: Model, better: int, statement: Any, witness: Any) -> It
             require_same(points[k]["greedy"], after, "a breakpoint's greedy actions")
             require(after != inside, "nothing changes at a stated breakpoint")
     yield "For all 0 < gamma < 1, the optimal values and greedy actions are as stated."
-    yield f"The greedy actions change at exactly {len(points)} values of gamma" + ".:"[bool(points)]
-    for point, (f, low, high) in zip(points, ends[1:], strict=False):
-        root = (
-            f"the root of {short(written(point['polynomial']))} from {float(low)} to {float(high)}"
-        )
-        yield f"  {short(point['interval'][0]) if len(f) == 2 else root}"
+    yield f"The values of gamma at which the greedy actions change number exactly {len(points)}."
+    for point, (f, _, _) in zip(points, ends[1:], strict=False):
+        low, high = map(short, point["interval"])
+        root = f"the root of {short(written(point['polynomial']))} between {low} and {high}"
+        yield f"  {low if len(f) == 2 else root}"
 
 
 def read_gamma(text: Any) -> Fraction:

@@ -3,25 +3,20 @@
 from collections.abc import Callable
 from typing import Any
 
-from flint import fmpq
-
 from symmdp.algebra.intervals import DISCOUNTS, Interval
-from symmdp.algebra.piecewise import Piecewise, covers
-from symmdp.algebra.quotients import SCREEN, Quotient, power_text
+from symmdp.algebra.quotients import SCREEN
 from symmdp.analysis.setting import Setting
+from symmdp.claims.chains import ABOUT_A_CHAIN
 from symmdp.claims.findings import Entry, Finding, flag, pick
+from symmdp.claims.hints import own_hint, table_hint, void
 from symmdp.claims.quantities import ABOUT_A_MODEL, equation
-from symmdp.claims.ranges import extent, read_point
+from symmdp.claims.ranges import read_point
 from symmdp.claims.report import Claim
 from symmdp.claims.verdicts import Standard, Verdict, gamma_names, read_printed
 from symmdp.errors import SymmdpError, listed, located, quoted
 from symmdp.model.description import mapping, require_keys
 from symmdp.model.draft import plain
-from symmdp.numbers.decimals import read_decimal
-from symmdp.numbers.extended import Undefined
-from symmdp.numbers.formulas import UnknownName
 from symmdp.numbers.reading import read_discount, read_number
-from symmdp.numbers.text import brief
 
 QUANTITIES = (*ABOUT_A_MODEL, "equation")
 _WORDS = (
@@ -35,6 +30,8 @@ _WORDS = (
     "learn",
     "alpha",
     "every_visit",
+    "steps",
+    "reversible",
     "erratum",
     "tolerance",
     "rounding",
@@ -48,6 +45,8 @@ _KEYS = (
     "set",
     "initial",
     "episodes",
+    "start",
+    "class",
     *_WORDS,
 )
 
@@ -70,9 +69,14 @@ def judge_entry(
             with located(key):
                 findings, words = ABOUT_A_MODEL[key](entry, setting), _describe(entry, setting, key)
         with located(key):
-            for found in findings:
-                verdict = _verdict(found, standard, names)
-                ok = standard.passes(verdict) != erratum and not _void(found)
+            table = list(findings)
+            verdicts = [_verdict(found, standard, names) for found in table]
+            cause = (
+                table_hint(table, setting, standard) if setting and "wrong" in verdicts else None
+            )
+            for found, verdict in zip(table, verdicts, strict=True):
+                ok = standard.passes(verdict) != erratum and not void(found)
+                hints = found.hint, None if standard.passes(verdict) else cause
                 printed = found.printed
                 claim = Claim(
                     quantity=found.quantity,
@@ -85,7 +89,7 @@ def judge_entry(
                     verdict=verdict,
                     ok=ok,
                     erratum=erratum,
-                    hint=found.hint or _hint(found, verdict, ok, erratum, names),
+                    hint=next(filter(None, hints), own_hint(found, verdict, ok, erratum, names)),
                     note=plain(entry.get("note")),
                     where=plain(entry.get("where")),
                     setting=words,
@@ -134,57 +138,6 @@ def _verdict(found: Finding, standard: Standard, names: dict[str, Any]) -> Verdi
     return standard.judge(text, claimed, found.truth)
 
 
-def _plain(printed: str) -> bool:
-    try:
-        read_printed(printed, {})
-    except UnknownName:
-        return False
-    return True
-
-
-def _unset(found: Finding) -> list[str]:
-    """The symbols in the truth, if a plain number was printed for it."""
-    truth = found.truth
-    if not isinstance(truth, Quotient | Piecewise) or not _plain(found.printed):
-        return []
-    return [truth.variable] if isinstance(truth, Piecewise) else truth.variables()
-
-
-def _void(found: Finding) -> bool:
-    """A claim that fails for its setting, whatever was printed, is no proof of an erratum."""
-    return bool(_unset(found)) or (found.holds is None and isinstance(found.truth, str))
-
-
-def _hint(
-    found: Finding, verdict: Verdict, ok: bool, erratum: bool, names: dict[str, Any]
-) -> str | None:
-    truth = found.truth
-    if isinstance(truth, Undefined) and truth.reason:
-        limit = (
-            "" if truth.limit is None else f"; the limit as γ rises to 1 is {brief(truth.limit)}"
-        )
-        return f"undefined: {truth.reason}{limit}"
-    if ok or isinstance(truth, str):
-        return None
-    if isinstance(truth, Piecewise):
-        claimed, name = read_printed(found.printed, names), truth.variable
-        marked = [(where, covers(name, claimed, where, x)) for where, x in truth.pieces]
-        return f"the value has several formulas; {extent(name, marked)}"
-    if unset := _unset(found):
-        keys = dict.fromkeys("'gamma'" if name == "gamma" else "'set'" for name in unset)
-        shown = ", ".join(power_text(name, 1, SCREEN) for name in unset)
-        return f"the value depends on {shown}; give the entry or the model a {' and a '.join(keys)}"
-    if erratum:
-        return "marked as an erratum, but it is right"
-    if verdict == "truncated":
-        return "the digits are cut, not rounded; 'rounding: truncate' accepts that"
-    if not isinstance(truth, fmpq) or (digit := read_decimal(found.printed)) is None:
-        return None
-    if digit.unit == 1 and abs(digit.value) < 10 and 2 * abs(digit.value - truth) <= 1:
-        return "a whole number of one digit must be exact; add a decimal place or a 'tolerance'"
-    return None
-
-
 def _describe(entry: Entry, setting: Setting, key: str) -> str:
     parts = [setting.model.name] if setting.model.name else []
     if key in ("v", "q", "optimal", "breakpoints"):
@@ -194,6 +147,9 @@ def _describe(entry: Entry, setting: Setting, key: str) -> str:
         gamma = DISCOUNTS if setting.gamma is None else Interval.at(setting.gamma)
         parts += [gamma.text("gamma")] * discounted
         parts += filter(None, [setting.model.space.values_text()])
+        if (key in ABOUT_A_CHAIN or "steps" in entry) and setting.graph_domain:
+            parts += setting.graph_domain.text(SCREEN)
+        parts += [f"{name} {entry[name]}" for name in ("start", "steps") if name in entry]
     if (policy := entry.get("policy")) is not None:
         parts.append(
             f"{policy} policy" if isinstance(policy, str) else f"policy of line {policy.line}"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from symmdp.analysis.setting import Setting
-from symmdp.claims.entries import QUANTITIES, judge_entry
+from symmdp.claims.entries import judge_entry
 from symmdp.claims.findings import Entry
 from symmdp.claims.report import Claim, Report
 from symmdp.claims.settings import SETTING_KEYS, setting_of
@@ -75,7 +75,10 @@ def _no_claims(path: Path) -> SymmdpError:
 def _ours(tree: Any) -> bool:
     """Whether a folder's file is meant for us. Folders also hold other tools' settings."""
     entries = tree if isinstance(tree, list) else []
-    if any(isinstance(entry, Mapping) and entry.keys() & QUANTITIES for entry in entries):
+    if any(
+        isinstance(entry, Mapping) and entry.keys() & {"v", "q", "p", "optimal", "episode"}
+        for entry in entries
+    ):
         return True
     keys = [key.lower().rstrip("s") for key in tree] if isinstance(tree, Mapping) else []
     return any(key in ("claim", "model", "transition", "action", "matrix", "grid") for key in keys)
@@ -183,8 +186,9 @@ class _Verifier:
             model = self._load(entry["model"], path)
         if model is None:
             return None
-        # v, q and the greedy actions share one solve.
-        shared = quantity in ("v", "q", "optimal") and "for" not in entry
+        # Most quantities share one setting, and so one solve.
+        alike = quantity in ("v", "q", "optimal") or not entry.keys() & {"sweep", "learn"}
+        shared = alike and quantity != "breakpoints" and "for" not in entry
         parts = (x if isinstance(x, str) else id(x) for x in map(entry.get, SETTING_KEYS))
         key = id(model), shared or quantity, *parts
         if key not in known:

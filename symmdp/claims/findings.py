@@ -23,6 +23,7 @@ class Finding:
     to: State | None = None
     holds: bool | None = None  # None for a number, which is still to be judged
     hint: str | None = None
+    place: int = 0  # for v or q, the number of the state or the choice
 
 
 def items(value: Any, what: str, example: str, at: object = None) -> Iterator[tuple[Any, Any]]:

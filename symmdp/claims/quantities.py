@@ -9,6 +9,7 @@ from flint import fmpq
 from symmdp.analysis.episodes import ImpossibleEpisode, probability_of, read_steps, return_of
 from symmdp.analysis.evaluation import Exact
 from symmdp.analysis.setting import Setting
+from symmdp.claims.chains import ABOUT_A_CHAIN, n_step
 from symmdp.claims.findings import Entry, Finding, items
 from symmdp.claims.optimal import optimal
 from symmdp.claims.ranges import breakpoints
@@ -23,7 +24,7 @@ def _v(entry: Entry, setting: Setting) -> Iterator[Finding]:
     model, star = setting.model, setting.mark
     for name, printed in items(value_table(model, entry["v"]), "'v'", "{C1: -5.0}"):
         s = model.position(name)
-        yield Finding("v", f"v{star}({name})", printed, setting.v[s], model.states[s])
+        yield Finding("v", f"v{star}({name})", printed, setting.v[s], model.states[s], place=s)
 
 
 def _q(entry: Entry, setting: Setting) -> Iterator[Finding]:
@@ -33,10 +34,13 @@ def _q(entry: Entry, setting: Setting) -> Iterator[Finding]:
         for action, printed in items(row, f"q of {quoted(name)}", "{Pub: 9.4}", name):
             choice = model.choice(s, action)
             label, action = f"q{star}({name}, {action})", model.named.actions[choice]
-            yield Finding("q", label, printed, q[choice], model.states[s], action)
+            yield Finding("q", label, printed, q[choice], model.states[s], action, place=choice)
 
 
 def _p(entry: Entry, setting: Setting) -> Iterator[Finding]:
+    if "steps" in entry:
+        yield from n_step(entry, setting)
+        return
     model = setting.model
 
     def step(s: int, shares: dict[int, fmpq], name: Any, printed: Any, action: Any) -> Finding:
@@ -101,4 +105,5 @@ ABOUT_A_MODEL: dict[str, Callable[[Entry, Setting], Iterator[Finding]]] = {
     "optimal": optimal,
     "breakpoints": breakpoints,
     "episode": _episode,
+    **ABOUT_A_CHAIN,
 }

@@ -10,11 +10,14 @@ from symmdp.errors import SymmdpError
 from symmdp.model.models import Model
 from symmdp.numbers.reading import GAMMA_NAMES
 
-# Each key of an algorithm, with the keys of which it needs one.
+# Each key that only some claims take, with the keys of which it needs one.
 _NEEDS = {
     "in_place": ("sweep",),
     "initial": ("sweep", "learn"),
     "learn": ("episodes",),
+    "class": ("stationary",),
+    "start": ("distribution", "limit"),
+    "steps": ("distribution", "p"),
     **dict.fromkeys(("episodes", "alpha", "every_visit"), ("learn",)),
 }
 SETTING_KEYS = ("gamma", "policy", "set", "for", "over", "sweep", *_NEEDS)

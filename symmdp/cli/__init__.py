@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from symmdp.cli import check, convert, derive, examples, learn, simulate, solve, trace, verify
+from symmdp.cli import (
+    chain,
+    check,
+    convert,
+    derive,
+    examples,
+    learn,
+    simulate,
+    solve,
+    trace,
+    verify,
+)
 from symmdp.cli.waiting import stop_at_once_on_interrupt
 
 app = typer.Typer(
@@ -21,6 +32,7 @@ for command in (
     verify.verify,
     solve.solve,
     derive.derive,
+    chain.chain,
     check.check,
     trace.trace,
     simulate.simulate,

@@ -25,6 +25,11 @@ from symmdp.formats.files import load
 from symmdp.render.algorithms import learning_json, learning_lines
 
 
+def _names(episode: str) -> list[str]:
+    """Names that hold spaces are separated by a comma and a space."""
+    return [name.strip() for name in episode.split(", " if ", " in episode else None)]
+
+
 def learn(
     model: ModelArgument,
     method: Annotated[str, typer.Option(metavar="mc|td|q-learning|sarsa", help="The learner.")],
@@ -37,7 +42,9 @@ def learn(
     alpha: Annotated[
         str | None, typer.Option(metavar="A", help="A step size, or 1/n; by default it falls.")
     ] = None,
-    epsilon: Annotated[str, typer.Option(metavar="E", help="The chance of exploring.")] = "0.1",
+    epsilon: Annotated[
+        str | None, typer.Option(metavar="E", help="The chance of exploring; by default 0.1.")
+    ] = None,
     every_visit: Annotated[bool, typer.Option("--every-visit", help="For mc.")] = False,
     start: Annotated[
         str | None, typer.Option(metavar="STATE", help="By default a random one each time.")
@@ -47,7 +54,10 @@ def learn(
     ] = None,
     replay: Annotated[
         list[str] | None,
-        typer.Option(metavar="'A B C'", help="Use this episode, exactly. May be repeated."),
+        typer.Option(
+            metavar="'A B C'",
+            help="Use this episode, exactly; commas may separate. May be repeated.",
+        ),
     ] = None,
     initial: InitialOption = None,
     values: SetOption = None,
@@ -57,9 +67,9 @@ def learn(
     with reporting(as_json):
         loaded = with_values(load(model), values)
         if replay:
-            if (episodes, start, max_steps, policy) != (None,) * 4:
+            if (episodes, start, max_steps, policy, epsilon) != (None,) * 5:
                 raise SymmdpError("--replay samples nothing. Drop the options for sampling.")
-            paths, first = [text.split() for text in replay], read_initial(initial)
+            paths, first = list(map(_names, replay)), read_initial(initial)
             estimate = replayed(Setting(loaded, gamma), method, paths, alpha, first, every_visit)
             print_values(estimate, None, as_json)
             return

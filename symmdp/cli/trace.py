@@ -31,7 +31,9 @@ def trace(
         Literal["values", "q", "policy"],
         typer.Option(help="What to iterate. Policy iteration starts from --policy, or uniform."),
     ] = "values",
-    sweeps: Annotated[str, typer.Option(metavar="K", help="How many sweeps to show.")] = "10",
+    sweeps: Annotated[
+        str | None, typer.Option(metavar="K", help="How many to show; by default 10.")
+    ] = None,
     gamma: GammaOption = None,
     policy: PolicyOption = None,
     in_place: InPlaceOption = False,
@@ -44,14 +46,14 @@ def trace(
         loaded = with_values(load(model), values)
         steps: list[iteration.Step]
         if method == "policy":
-            if in_place or initial:
-                raise SymmdpError("Policy iteration has no sweeps. Drop --in-place and --initial.")
+            if in_place or initial or sweeps:
+                raise SymmdpError("Policy iteration has no sweeps. Drop the options for them.")
             steps = list(iteration.policy_iteration(loaded, gamma, policy or "uniform"))
             truth, title = Setting(loaded, gamma), "policy iteration"
         else:
             truth = Setting(loaded, gamma, policy)
             each = iteration.steps_of(truth, method == "q", in_place, read_initial(initial))
-            steps = list(islice(each, read_sweeps(truth, sweeps)))
+            steps = list(islice(each, read_sweeps(truth, sweeps or 10)))
             title = "value iteration" if truth.optimal else "policy evaluation"
             title = ("Q-iteration" if method == "q" else title) + " in place" * in_place
         if as_json:

@@ -10,7 +10,9 @@ from symmdp.render.claims import report_json, report_lines
 def verify(
     paths: Annotated[
         list[str],
-        typer.Argument(metavar="PATH...", help="Claim files, Markdown notes, folders or examples."),
+        typer.Argument(
+            metavar="PATH...", help="Claim files, Markdown notes, folders, examples, or shelf."
+        ),
     ],
     as_json: JsonOption = False,
 ) -> None:

@@ -63,7 +63,6 @@ claims:
     model: student-mdp
     q: {C3: {Pub: 8.4}}
     erratum: true
-    note: 8.4 leaves out the reward of +1 for going to the pub.
   - where: slide 42
     model: student-mdp
     optimal: {FB: Quit, C1: Study, C2: Study, C3: Study}

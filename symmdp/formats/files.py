@@ -1,6 +1,7 @@
 """Finding a file or a bundled example, and loading the model in it."""
 
 import os
+import runpy
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -30,6 +31,8 @@ def find(source: Source, folder: Path = Path()) -> Path:
     name = os.fspath(source)
     if not os.path.isfile(path) and name in examples():
         return examples()[name]
+    if not os.path.exists(path) and name == "shelf":
+        return _EXAMPLES
     if not os.path.exists(path):
         beside = os.listdir(path.parent) if os.path.isdir(path.parent) else []
         remedy = suggestion(path.name, [*examples(), *beside])
@@ -80,6 +83,10 @@ def load(
                 f"A model cannot be read from a {suffix} file. Save it as .yaml, .json, "
                 ".csv or .drn."
             )
+        # A bundled model with too many rows to list is a script. A user's file is never run.
+        if path.parent == _EXAMPLES and (script := path.with_suffix(".py")).exists():
+            built: Model = runpy.run_path(str(script))["model"]
+            return built
         document = read_document(read_tree(path))
         if "claims" in document and not holds_model(document):
             raise SymmdpError("This file holds only claims. Verify it, or name a model's own file.")

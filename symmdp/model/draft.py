@@ -65,7 +65,7 @@ class Draft:
         self._places: list[object] = []
         self._sizes: list[int] = []
         self._action_rewards: list[Any] = []
-        self._targets: list[State] = []
+        self.targets: list[State] = []
         self._probabilities: list[Any] = []
         self._payments: list[Any] = []
 
@@ -86,7 +86,7 @@ class Draft:
         self._places.append(at)
         self._action_rewards.append(reward)
         self._sizes.append(len(targets))
-        self._targets += targets
+        self.targets += targets
         self._probabilities += probabilities
         self._payments += [0] * len(targets) if payments is None else payments
         if not targets:
@@ -103,7 +103,7 @@ class Draft:
     def build(self, symbols: Symbols | None = None) -> Named:
         """Validate the draft, which this uses up. Numbers may be formulas in the `symbols`."""
         self._symbols = symbols or {}
-        limits.TRANSITIONS.check(len(self._targets))
+        limits.TRANSITIONS.check(len(self.targets))
         index = self._index()
         limits.STATES.check(len(index))
         given = len(self._owners)
@@ -112,7 +112,7 @@ class Draft:
             self.add(state, None, [state], [1])
         offsets = ints.offsets_of(self._sizes)
         owners = np.array([index[state] for state in self._owners])
-        targets = _positions(self._targets, index, lambda k: self._describe(_segment(offsets, k)))
+        targets = _positions(self.targets, index, lambda k: self._describe(_segment(offsets, k)))
         try:
             moves, kept = read_distributions(
                 self._probabilities, offsets, targets, self._describe, self._symbols

@@ -1,6 +1,6 @@
 """The three kinds of model. A chain has no rewards; a reward process has no decisions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -14,6 +14,7 @@ from symmdp.algebra.sparse import Rows
 from symmdp.errors import SymmdpError, located, quoted, suggestion
 from symmdp.model.description import draft_decisions, draft_process, mapping
 from symmdp.model.draft import Action, Named, State, choice_text, plain, require_name
+from symmdp.model.exploring import explore
 from symmdp.model.instances import table_at
 from symmdp.model.layout import Layout
 from symmdp.model.parameters import Declared, Parameters, read_parameters
@@ -51,6 +52,24 @@ class Model:
         """A model around a table that a reader has built."""
         model = cls.__new__(cls)
         model._fill(named, **settings)
+        return model
+
+    @classmethod
+    def from_function(
+        cls, moves: Callable[[Any], Any], states: Iterable[State], **settings: Any
+    ) -> Self:
+        """Build a model from `states` and all that they lead to.
+
+        `moves(state)` returns its row, as the constructor takes it; None makes it terminal.
+
+        >>> MarkovChain.from_function(lambda n: {n - 1: 0.5, n: 0.5} if n else None, [3]).states
+        (3, 2, 1, 0)
+        """
+        rows, order = explore(moves, states, issubclass(cls, MDP))
+        build: Any = cls
+        model: Self = build(
+            rows, terminal=[s for s in order if s not in rows], states=order, **settings
+        )
         return model
 
     def _fill(

@@ -8,6 +8,7 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from symmdp.errors import SymmdpError, quoted
+from symmdp.limits import Limit
 from symmdp.numbers.decimals import read_decimal
 from symmdp.numbers.floats import read_float
 from symmdp.numbers.formulas import evaluate
@@ -61,3 +62,10 @@ def float_noise(raw: Any) -> fmpq | None:
     else:
         written = not isinstance(raw, Rational | fmpq) or raw in (0, 1)
     return fmpq(1, 10**12) if written else None
+
+
+def read_count(raw: Any, what: str, limit: Limit, least: int = 1) -> int:
+    if (count := read_number(raw)).q != 1 or count < least:
+        raise SymmdpError(f"{what} is {brief(count)}. Give a whole number from {least} up.", raw)
+    limit.check(int(count), raw)
+    return int(count)

@@ -150,7 +150,10 @@ def learning_json(found: Learning) -> dict[str, Any]:
         "exact": {str(state): str(found.truth[s]) for s, state in enumerate(model.states)},
         "errors": {str(state): x for state, x in found.errors.items()},
         "intervals": {str(state): x for state, x in found.intervals.items()},
-        **{key: getattr(found, key) for key in ("episodes", "steps", "cut_off", "biased")},
+        **{
+            key: getattr(found, key)
+            for key in ("episodes", "steps", "cut_off", "biased", "assured")
+        },
     }
     if q := found.q_values:
         result["q"] = {str(s): {str(a): x for a, x in row.items()} for s, row in q.items()}
@@ -175,6 +178,11 @@ def learning_lines(found: Learning, policy: str | None) -> Iterator[str]:
         f"After {found.episodes:,} episodes{cut} and {found.steps:,} steps, the largest error is "
         f"{found.error:.2g}. The estimates should tend to {found.target}."
     )
+    if not found.assured:
+        yield from wrapped(
+            "Here they need not: at γ = 1, "
+            "a loop of greedy actions can keep an early error for ever."
+        )
     if found.biased:
         yield from wrapped(
             "Episodes that were cut off have no return and were left out, which biases the "

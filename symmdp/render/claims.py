@@ -18,7 +18,7 @@ def report_lines(report: Report) -> Iterator[tuple[str, str | None]]:
     several_files = len({file for file, _ in groups}) > 1
     for (file, where), claims in groups.items():
         columns = Columns([_HEADER, *map(_row, claims)], indent=2)
-        setting = None
+        setting = last = None
         for claim in claims:
             if claim.setting != setting:
                 parts = (file if several_files or not where else None, where, claim.setting)
@@ -26,10 +26,13 @@ def report_lines(report: Report) -> Iterator[tuple[str, str | None]]:
                     (line, None) for line in wrapped(": ".join(filter(None, parts)), hang=2)
                 )
                 yield from ((line, "bright_black") for line in columns.lines(_HEADER))
-                setting = claim.setting
+                setting, last = claim.setting, None
             colour = "red" if not claim.ok else "yellow" if claim.erratum else None
             yield from ((line, colour) for line in columns.lines(_row(claim)))
-            for remark in _remarks(claim):
+            # A table's wrong numbers share one cause, which is said once.
+            said, off = (claim.hint, claim.note), claim.erratum or not claim.ok
+            repeated, last = off and any(said) and said == last, said if off else last
+            for remark in _remarks(claim, repeated):
                 yield from ((line, colour) for line in wrapped(remark, indent=4))
         yield "", None
     if report.skipped:
@@ -46,10 +49,11 @@ def _row(claim: Claim) -> tuple[str, ...]:
     return claim.label, printed, exact, decimal_cell(claim.truth), verdict
 
 
-def _remarks(claim: Claim) -> list[str]:
+def _remarks(claim: Claim, repeated: bool) -> list[str]:
     place = None if claim.ok else f"{claim.file}:{claim.line}"
     note = claim.note if claim.erratum or not claim.ok else None
-    return list(filter(None, [": ".join(filter(None, [place, claim.hint])), note]))
+    hint = "as above" * bool(place) if repeated else claim.hint
+    return list(filter(None, [": ".join(filter(None, [place, hint])), None if repeated else note]))
 
 
 def report_json(report: Report) -> dict[str, Any]:

@@ -47,6 +47,13 @@ def decimal_cell(value: object) -> str:
     return decimal_text(value) if isinstance(value, fmpq) else ""
 
 
+def exact_and_decimal(value: object) -> str:
+    exact = exact_cell(value)
+    return (
+        f"{exact} ({decimal_text(value, 4)})" if isinstance(value, fmpq) and value.q > 1 else exact
+    )
+
+
 def wrapped(text: str, indent: int = 0, hang: int = 0) -> list[str]:
     text = printable(text)
     # Wide scripts take two columns to a character.

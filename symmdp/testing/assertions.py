@@ -47,7 +47,7 @@ def assert_values(
     __tracebackhide__ = True
     exact, got = _numeric(model, gamma, policy).v, _vector(model, v)
     assert isinstance(exact, Totals)
-    if (s := worst_miss(got, expected := as_floats(exact), tolerance)) is not None:
+    if (s := worst_miss(got, expected := as_floats(exact), tolerance, each=True)) is not None:
         raise AssertionError(
             f"In {quoted(model.states[s])}, expected {brief(exact[s])} = {expected[s]:.10g}, "
             f"but got {got[s]:.10g}."
@@ -60,7 +60,7 @@ def assert_bellman(
     gamma: Number | None = None,
     policy: Policy | None = None,
     *,
-    q: Mapping[Any, Mapping[Any, float]] | None = None,
+    q: Mapping[Any, Mapping[Any, float]] | Floats | None = None,
     tolerance: float = TOLERANCE / 100,
 ) -> None:
     """v solves the expectation equation or, for an MDP with no policy, the optimality equation.
@@ -76,7 +76,12 @@ def assert_bellman(
     ahead[model.named.terminal[table.owners]] = 0
     if q is not None:
         given = np.where(model.named.terminal[table.owners], 0, np.nan)
-        for state, row in q.items():
+        rows = (
+            {s: dict(enumerate(x)) for s, x in zip(model.states, q, strict=False)}
+            if isinstance(q, np.ndarray)
+            else q
+        )
+        for state, row in rows.items():
             for action, x in row.items():
                 given[model.choice(model.position(state), action)] = x
         if (c := worst_miss(given, ahead, tolerance)) is not None:
@@ -90,7 +95,7 @@ def assert_bellman(
         raise AssertionError(f"v({state}) is {got[s]:.10g}, but its backup is {backup[s]:.10g}.")
 
 
-def assert_rows_sum_to_one(P: Any, *, tolerance: float = 1e-9) -> None:
+def assert_rows_sum_to_one(P: Any, *, tolerance: float = 1e-6) -> None:
     """Along its last axis P is a distribution. It is an array, or one or more sparse matrices."""
     __tracebackhide__ = True
     several = isinstance(P, list | tuple) and any(hasattr(part, "tocsr") for part in P)

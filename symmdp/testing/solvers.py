@@ -69,7 +69,8 @@ class _Case:
     def values(self, policy: Any = None) -> Floats:
         exact = Setting(self.mdp, self.gamma, policy).v
         assert isinstance(exact, Totals)
-        return as_floats(exact)
+        # The arrays hold costs negated.
+        return as_floats(-exact if self.mdp.objective == "min" else exact)
 
 
 # From a case, what a solver returned and the tolerance, to what is wrong with it.
@@ -112,7 +113,8 @@ def _judge_policy(case: _Case, returned: Any, tolerance: float) -> str | None:
     mdp, expected = case.mdp, case.values()
     shape = len(mdp.states), len(mdp.actions(mdp.states[0]))
     try:
-        given = np.asarray(returned, dtype=float)
+        given = np.asarray(returned)
+        given = given if given.dtype.kind == "f" else given.astype(float)
         if given.shape == shape[:1] and np.isin(given, range(shape[1])).all():
             given = np.eye(shape[1])[given.astype(int)]
         if given.shape != shape:

@@ -1,0 +1,1 @@
+"""A process as a Markov chain: its classes, its distributions and its times."""

@@ -1,0 +1,173 @@
+"""Claims about a chain's classes, distributions and times."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from symmdp.analysis.chains.results import read_start, read_steps
+from symmdp.analysis.chains.structure import Structure
+from symmdp.analysis.setting import Setting
+from symmdp.claims.findings import Entry, Finding, flag, items
+from symmdp.errors import SymmdpError, listed, quoted
+from symmdp.formats.source import text_at
+from symmdp.model.description import sequence
+from symmdp.numbers.reading import read_number
+
+Quantity = Callable[[Entry, Setting], Iterator[Finding]]
+
+
+def _chain(setting: Setting) -> Structure:
+    # Tied optimal policies make different chains, and this raises if there are any.
+    for s in range(len(setting.model.states)) if setting.optimal else ():
+        setting.shares(s)
+    return setting.structure
+
+
+def _by_state(key: str, entry: Entry, setting: Setting, vector: Any) -> Iterator[Finding]:
+    model = setting.model
+    for name, printed in items(entry[key], repr(key), "{A: 0.4}"):
+        s = model.position(name)
+        yield Finding(key, f"{key}({name})", printed, vector[s], model.states[s])
+
+
+def _vector(key: str, find: Callable[[Structure, Entry, Setting], Any]) -> Quantity:
+    return lambda entry, setting: _by_state(
+        key, entry, setting, find(_chain(setting), entry, setting)
+    )
+
+
+def _matrix(key: str, line: Callable[[Structure, int, Entry], Any], by_rows: bool) -> Quantity:
+    """`line` gives a row of the matrix, or a column."""
+
+    def findings(entry: Entry, setting: Setting) -> Iterator[Finding]:
+        model, chain = setting.model, _chain(setting)
+        solved = cache(lambda k: line(chain, k, entry))
+        for name, row in items(entry[key], repr(key), "{A: {B: 0.5}}"):
+            for other, printed in items(row, f"{key!r} of {quoted(name)}", "{B: 0.5}", name):
+                s, t = model.position(name), model.position(other)
+                truth, label = solved(s)[t] if by_rows else solved(t)[s], f"{key}({name} → {other})"
+                yield Finding(key, label, printed, truth, model.states[s], None, model.states[t])
+
+    return findings
+
+
+def _stationary(chain: Structure, entry: Entry, setting: Setting) -> Any:
+    if "class" not in entry and len(chain.closed) > 1:
+        firsts = listed(setting.model.states[members[0]] for members in chain.closed)
+        raise SymmdpError(
+            f"There are {len(chain.closed)} recurrent classes, so many stationary distributions. "
+            f"Name one by a state in it, with 'class': {firsts}."
+        )
+    named = entry.get("class", [setting.model.states[chain.closed[0][0]]])
+    states = [setting.model.position(x) for x in (named if isinstance(named, list) else [named])]
+    if len(set(chain.labels[states])) != 1 or not chain.recurrent[states[0]]:
+        raise SymmdpError("'class' must name a state of one recurrent class.", entry["class"])
+    return chain.stationary.only(chain.labels == chain.labels[states[0]])
+
+
+def _distribution(chain: Structure, entry: Entry, setting: Setting) -> Any:
+    if "steps" not in entry:
+        raise SymmdpError("'distribution' needs 'steps'. Add it, or claim the 'limit'.")
+    return chain.after(read_steps(entry["steps"]), read_start(setting.model, entry.get("start")))
+
+
+def _limit(entry: Entry, setting: Setting) -> Iterator[Finding]:
+    model, printed = setting.model, entry["limit"]
+    found = _chain(setting).limit(read_start(model, entry.get("start")))
+    if printed == "none":
+        yield Finding("limit", "limit", printed, "exists" if found else "none", holds=found is None)
+    elif found is None:
+        for name, text in items(printed, "'limit'", "{A: 0.4}"):
+            state, hint = model.states[model.position(name)], "the distribution keeps cycling"
+            yield Finding("limit", f"limit({name})", text, "none", state, holds=False, hint=hint)
+    else:
+        yield from _by_state("limit", entry, setting, found)
+
+
+def _absorption(chain: Structure, target: int, entry: Entry) -> Any:
+    if not chain.recurrent[target]:
+        raise SymmdpError("Nothing is absorbed in a transient state. Claim 'reach' for it.")
+    return chain.reach([target])
+
+
+def _states(key: str, marked: Callable[[Structure], Any]) -> Quantity:
+    def findings(entry: Entry, setting: Setting) -> Iterator[Finding]:
+        model, printed, truth = setting.model, entry[key], np.flatnonzero(marked(_chain(setting)))
+        claimed = {model.position(name) for name in sequence(printed, repr(key), "[A, B]")}
+        names = [model.states[s] for s in truth]
+        yield Finding(key, key, printed, names, holds=claimed == set(truth.tolist()))
+
+    return findings
+
+
+def _classes(entry: Entry, setting: Setting) -> Iterator[Finding]:
+    model, printed = setting.model, entry["classes"]
+    groups = [
+        sequence(x, "A class", "[A, B]") for x in sequence(printed, "'classes'", "[[A, B], [C]]")
+    ]
+    claimed, truth = sorted(sorted(map(model.position, x)) for x in groups), _chain(setting).classes
+
+    def text(classes: list[list[int]]) -> str:
+        return " ".join("{" + ", ".join(str(model.states[s]) for s in x) + "}" for x in classes)
+
+    yield Finding(
+        "classes",
+        "classes",
+        text_at(text(claimed), printed.line),
+        text(truth),
+        holds=claimed == truth,
+    )
+
+
+def _period(entry: Entry, setting: Setting) -> Iterator[Finding]:
+    model, periods, claimed = setting.model, _chain(setting).periods, entry["period"]
+    if not isinstance(claimed, Mapping) and len(set(periods.tolist())) > 1:
+        raise SymmdpError("The classes have different periods. Write {A: 2}, by state.", claimed)
+    rows = (
+        items(claimed, "'period'", "{A: 2}") if isinstance(claimed, Mapping) else [(None, claimed)]
+    )
+    for name, printed in rows:
+        s, label = (0, "period") if name is None else (model.position(name), f"period({name})")
+        state, truth = None if name is None else model.states[s], int(periods[s])
+        yield Finding(
+            "period", label, printed, str(truth), state, holds=read_number(printed) == truth
+        )
+
+
+def _reversible(entry: Entry, setting: Setting) -> Iterator[Finding]:
+    truth = bool(_chain(setting).reversible.all())
+    holds = flag(entry, "reversible") == truth
+    yield Finding("reversible", "reversible", entry["reversible"], str(truth).lower(), holds=holds)
+
+
+def _long_run(key: str, k: int) -> Quantity:
+    return lambda entry, setting: _by_state(key, entry, setting, setting.long_run[k])
+
+
+n_step = _matrix(
+    "p", lambda chain, s, entry: chain.after(read_steps(entry["steps"]), {s: fmpq(1)}), True
+)
+
+ABOUT_A_CHAIN: dict[str, Quantity] = {
+    "classes": _classes,
+    "recurrent": _states("recurrent", lambda chain: chain.recurrent),
+    "transient": _states("transient", lambda chain: ~chain.recurrent),
+    "absorbing": _states("absorbing", lambda chain: chain.absorbing),
+    "period": _period,
+    "reversible": _reversible,
+    "stationary": _vector("stationary", _stationary),
+    "distribution": _vector("distribution", _distribution),
+    "limit": _limit,
+    "expected_steps": _vector("expected_steps", lambda chain, *_: chain.expected_steps),
+    "recurrence": _vector("recurrence", lambda chain, *_: chain.recurrence),
+    "absorption": _matrix("absorption", _absorption, by_rows=False),
+    "reach": _matrix("reach", lambda chain, t, _: chain.reach([t]), by_rows=False),
+    "visits": _matrix("visits", lambda chain, s, _: chain.visits({s: fmpq(1)}), by_rows=True),
+    "first_passage": _matrix("first_passage", lambda chain, t, _: chain.first_passage(t), False),
+    "fundamental": _matrix("fundamental", lambda chain, t, _: chain.fundamental(t), by_rows=False),
+    "gain": _long_run("gain", 0),
+    "bias": _long_run("bias", 1),
+}

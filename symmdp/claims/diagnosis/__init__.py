@@ -1,0 +1,1 @@
+"""Why a table of numbers is wrong: the usual slips, tried exactly."""

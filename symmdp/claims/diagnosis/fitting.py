@@ -1,0 +1,96 @@
+"""Which slips reproduce a printed table, without that being a coincidence.
+
+Each slip that is tried has some chance of matching numbers that are merely wrong. Those chances
+are paid from one budget, the likeliest slips first, so a few digits buy only a few tries.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from symmdp.algebra.integers import Floats, Mask
+from symmdp.algebra.rationals import Rationals
+from symmdp.analysis.setting import Setting
+from symmdp.claims.diagnosis.slips import Slip, Slips
+from symmdp.claims.verdicts import Standard
+from symmdp.numbers.decimals import read_decimal
+
+_BUDGET = 0.012
+_MOST_CAUSES = 3
+
+
+class Printed(NamedTuple):
+    place: int  # a state, or a choice
+    text: str
+    value: fmpq
+    truth: fmpq
+
+
+def _floats(numbers: Sequence[fmpq]) -> Floats:
+    return Rationals.of(numbers).floats()
+
+
+class _Table:
+    def __init__(self, entries: list[Printed], standard: Standard) -> None:
+        self._entries, self._standard = entries, standard
+        self.wrong: Mask = ~self.matches([entry.truth for entry in entries])
+        self._printed = _floats([entry.value for entry in entries])
+        self._truth = _floats([entry.truth for entry in entries])
+        self._widths = _floats(list(map(self._width, entries)))
+        self._slack = self._widths * (1 if standard.truncate else 0.5)
+
+    def _width(self, entry: Printed) -> fmpq:
+        """How much of the line one such printed number takes up."""
+        decimal = read_decimal(entry.text)
+        own = decimal.unit if decimal else fmpq(1, entry.value.q**2)
+        return max(own, 2 * (self._standard.tolerance or fmpq()))
+
+    def matches(self, numbers: Sequence[Any]) -> Mask:
+        pairs = zip(self._entries, numbers, strict=True)
+        verdicts = (self._standard.judge(entry.text, entry.value, x) for entry, x in pairs)
+        return np.array(list(map(self._standard.passes, verdicts)))
+
+    def _near(self, guess: Floats) -> Mask:
+        found: Mask = np.abs(guess - self._printed) <= self._slack + 1e-6 * np.abs(guess) + 1e-9
+        return found
+
+    def chance(self, slip: Slip) -> float:
+        """That random wrong numbers would match; 0 if no numbers like these could."""
+        gaps, widths = np.abs(slip.guess - self._truth)[self.wrong], self._widths[self.wrong]
+        keeps_the_rest = slip.local or self._near(slip.guess)[~self.wrong].all()
+        if not (keeps_the_rest and np.isfinite(gaps).all() and (gaps > widths * 1e-6).all()):
+            return 0
+        # Half of wrong numbers are off by about their own size, and half by any order of magnitude.
+        sizes = np.maximum(np.abs(self._truth[self.wrong]), np.abs(self._truth).mean())
+        sizes, gaps = np.maximum(sizes, 5 * widths), np.maximum(gaps, widths)
+        broad = sizes / 2 / math.pi / (sizes**2 / 4 + gaps**2)
+        scaled = 1 / (2 * gaps * np.log(2 * sizes / widths))
+        return max(slip.tries * float(np.prod(widths * (broad + scaled) / 2)), 1e-300)
+
+    def fits(self, slip: Slip) -> bool:
+        among = self.wrong if slip.local else np.ones_like(self.wrong)
+        return bool(self._near(slip.guess)[among].all() and self.matches(slip.exact())[among].all())
+
+
+@np.errstate(all="ignore")
+def diagnose(
+    setting: Setting, on_q: bool, entries: list[Printed], standard: Standard
+) -> str | None:
+    """A hint for the wrong numbers of a table of v or q."""
+    table, causes, left = _Table(entries, standard), [], _BUDGET
+    if not table.wrong.any():
+        return None
+    places, printed = [x.place for x in entries], [(x.text, x.value) for x in entries]
+    seen: set[str] = set()
+    for slip in Slips(setting, on_q, places, printed, table.wrong):
+        if slip.kind not in seen and 0 < (chance := table.chance(slip)) <= left:
+            left -= chance
+            if table.fits(slip):
+                causes.append(slip.words)
+                seen.add(slip.kind)
+        if len(causes) == _MOST_CAUSES:
+            break
+    return "you get this " + "; or ".join(causes) if causes else None

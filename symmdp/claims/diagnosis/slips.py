@@ -1,0 +1,218 @@
+"""The usual slips, likeliest first. Floats screen each one, and exact arithmetic confirms it."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice, product
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from symmdp.algebra.integers import Floats, Mask
+from symmdp.algebra.linear import solve, solve_left
+from symmdp.algebra.rationals import Rationals
+from symmdp.algorithms.sweeps import Estimate, as_totals, swept, value_sweeps
+from symmdp.analysis.guess import guess_values
+from symmdp.analysis.long_run import LongRun
+from symmdp.analysis.setting import Setting
+from symmdp.claims.diagnosis import variants
+from symmdp.errors import SymmdpError
+from symmdp.model.policies import deterministic, find_policy
+from symmdp.model.table import Table
+from symmdp.numbers.decimals import read_decimal
+from symmdp.numbers.text import gamma_text
+
+_USUAL_GAMMAS = [fmpq(k, 100) for k in (90, 100, 99, 50, 95, 80, 0)]
+# How many transitions each kind of search may visit, which keeps it quick on large models.
+_FLOAT_WORK, _EXACT_WORK, _SMALL = 20_000_000, 40_000, 200
+_MOST_POLICIES = 64
+
+
+class Slip(NamedTuple):
+    kind: str  # one slip of each kind is enough
+    words: str  # they follow "you get this"
+    guess: Floats
+    exact: Callable[[], Sequence[Any]]
+    local: bool = False  # whether it was made in the wrong entries alone
+    tries: int = 1  # the size of the family that it was picked from
+
+
+class Slips:
+    def __init__(
+        self,
+        setting: Setting,
+        on_q: bool,
+        places: list[int],
+        printed: list[tuple[str, fmpq]],
+        wrong: Mask,
+    ) -> None:
+        self._setting, self._model, self._gamma = setting, setting.model, setting.rational_gamma
+        self._on_q, self._places, self._printed, self._wrong = on_q, places, printed, wrong
+        self._truth, self._work = self._read(setting), len(self._model.table.moves.columns)
+
+    def __iter__(self) -> Iterator[Slip]:
+        yield from self._arithmetic()
+        if isinstance(self._setting, Estimate):
+            yield from self._other_sweeps(self._setting)
+            return
+        yield from (self._at_gamma(x) for x in _USUAL_GAMMAS if x != self._gamma)
+        yield from self._other_policies()
+        yield from self._other_models()
+        yield from self._sweeps()
+        if len(self._model.states) <= _SMALL:
+            yield from self._other_matrices()
+            yield from self._rounded_successors()
+            yield from self._any_gamma()
+            yield from self._any_policy()
+
+    def _read(self, setting: Setting) -> list[Any]:
+        vector = setting.q if self._on_q else setting.v
+        return [vector[k] for k in self._places]
+
+    def _known(
+        self, kind: str, words: str, numbers: list[Any], local: bool = False, tries: int = 1
+    ) -> Slip:
+        plain = [x if isinstance(x, fmpq) else fmpq(10) ** 400 for x in numbers]
+        return Slip(kind, words, Rationals.of(plain).floats(), lambda: numbers, local, tries)
+
+    def _solved(self, kind: str, words: str, other: Setting, tries: int = 1) -> Slip:
+        model, gamma = other.model, float(other.rational_gamma)
+        table = model.table if other.optimal else other.process
+        v = guess_values(table, gamma, model.objective)
+        guess = self._ahead(model.table, gamma, v) if self._on_q else v
+        return Slip(kind, words, guess[self._places], lambda: self._read(other), tries=tries)
+
+    @staticmethod
+    def _ahead(table: Table, gamma: float, v: Floats) -> Floats:
+        return table.rewards.floats() + gamma * table.moves.estimate(v)
+
+    def _rewards(self) -> list[fmpq]:
+        table = self._model.table if self._on_q else self._setting.process
+        return [table.rewards[k] for k in self._places]
+
+    def _arithmetic(self) -> Iterator[Slip]:
+        truth, setting = self._truth, self._setting
+        changes = [
+            ("with the wrong sign", [-x for x in truth]),
+            (
+                "by discounting once too often, the first reward too",
+                [self._gamma * x for x in truth],
+            ),
+        ]
+        if self._on_q or setting.has_q or not setting.decisions:
+            later = [x - r for x, r in zip(truth, self._rewards(), strict=True)]
+            changes.insert(0, ("by leaving out the immediate reward", later))
+        for words, numbers in changes:
+            yield self._known(words, words, numbers, local=True)
+        if len(pair := np.flatnonzero(self._wrong).tolist()) == 2:
+            swapped = [truth[sum(pair) - k] if k in pair else x for k, x in enumerate(truth)]
+            yield self._known("swap", "if the two wrong entries are swapped", swapped)
+
+    def _at_gamma(self, gamma: fmpq, tries: int = 1) -> Slip:
+        other = Setting(self._model, gamma, self._setting.fixed)
+        return self._solved("gamma", f"at {gamma_text(gamma)}", other, tries)
+
+    def _any_gamma(self) -> Iterator[Slip]:
+        """Solve the closed form of one wrong entry for γ, and name simple values near each root."""
+        k = int(self._wrong.argmax())
+        roots = variants.gammas_giving(
+            self._setting, self._on_q, self._places[k], self._printed[k][1]
+        )
+        for gamma, tries in roots:
+            if gamma not in (*_USUAL_GAMMAS, self._gamma):
+                yield self._at_gamma(gamma, tries)
+
+    def _other_policies(self) -> Iterator[Slip]:
+        model, setting = self._model, self._setting
+        if not setting.decisions:
+            return
+        if not setting.optimal:
+            yield self._solved("policy", "for the optimal policy", Setting(model, self._gamma))
+        for name in ("uniform", *islice(model.policy_rows, _MOST_POLICIES)):
+            try:
+                rows = find_policy(model, name)
+            except SymmdpError:  # the parameters' values do not suit it
+                continue
+            if not rows.symbolic:
+                yield self._solved(
+                    "policy", f"for the {name} policy", Setting(model, self._gamma, rows)
+                )
+
+    def _any_policy(self) -> Iterator[Slip]:
+        model = self._model
+        choices = [model.table.choices(s) for s in range(len(model.states))]
+        if not self._setting.decisions or math.prod(map(len, choices)) > _MOST_POLICIES:
+            return
+        for policy in product(*choices):
+            pairs = zip(model.states, policy, choices, strict=True)
+            taken = ", ".join(
+                f"{s}: {model.named.actions[c]}" for s, c, own in pairs if len(own) > 1
+            )
+            other = Setting(model, self._gamma, deterministic(np.array(policy)))
+            yield self._solved("policy", f"for the policy {{{taken}}}", other)
+
+    def _other_models(self) -> Iterator[Slip]:
+        model = self._model
+        for words, table in variants.tables(model, self._gamma):
+            changed = type(model).of(replace(model.named, table=table), objective=model.objective)
+            yield self._solved(words, words, Setting(changed, self._gamma, self._setting.fixed))
+
+    def _other_matrices(self) -> Iterator[Slip]:
+        """Slips whose matrix is not stochastic."""
+        if self._on_q or as_totals(self._setting.v).kinds.any():
+            return
+        process = self._setting.process
+        resting = LongRun(process).recurrent if self._gamma == 1 else self._model.named.terminal
+        moves, rewards = process.moves.stopped(resting), process.rewards.only(~resting)
+        v = solve_left(moves.scaled(self._gamma), rewards).only(~resting)
+        yield self._known("transposed", "with P transposed", [v[s] for s in self._places])
+        for words, rounded in variants.rounded(moves, self._gamma):
+            v = solve(rounded.scaled(self._gamma), rewards)
+            yield self._known("rounded", words, [v[s] for s in self._places])
+
+    def _rounded_successors(self) -> Iterator[Slip]:
+        v = as_totals(self._setting.v)
+        units = [x.unit for text, _ in self._printed if (x := read_decimal(text))]
+        if v.kinds.any() or not units:
+            return
+        table = self._model.table if self._on_q else self._setting.process
+        for unit in (min(units), 10 * min(units)):
+            seen = Rationals.of(
+                [(x / unit + fmpq(1, 2)).floor() * unit for x in v.finite.entries()]
+            )
+            backup = table.moves.scaled(self._gamma) @ seen + table.rewards
+            numbers = [backup[k] for k in self._places]
+            yield self._known("rounded", "from the successors' rounded values", numbers, local=True)
+
+    def _sweeps(self) -> Iterator[Slip]:
+        setting, table, gamma = self._setting, self._model.table, float(self._gamma)
+        sign, v = -1 if self._model.objective == "min" else 1, np.zeros(len(table))
+        in_place = islice(value_sweeps(setting, True, 0), min(200, _EXACT_WORK // self._work))
+        for k in range(1, min(1000, _FLOAT_WORK // self._work) + 1):
+            q, old = self._ahead(table, gamma, v), v
+            v = sign * table.greatest(sign * q) if setting.optimal else setting.policy.estimate(q)
+            if np.allclose(v, old, rtol=1e-13, atol=0):
+                return
+            words, guess = (
+                f"after sweep {k}, which has not converged",
+                (q if self._on_q else v)[self._places],
+            )
+            yield Slip("sweep", words, guess, partial(self._sweep, k))
+            for vectors in islice(in_place, 1):
+                numbers = [vectors[self._on_q][place] for place in self._places]
+                yield self._known("sweep", words.replace(",", " in place,"), numbers)
+
+    def _sweep(self, k: int) -> list[Any]:
+        return self._read(swept(self._setting, k))
+
+    def _other_sweeps(self, estimate: Estimate) -> Iterator[Slip]:
+        if estimate.sweep is None:
+            return
+        truth, k, in_place, initial = estimate.sweep
+        for j, mode in ((k - 1, in_place), (k + 1, in_place), (k, not in_place)):
+            if j >= 1:
+                words = f"after sweep {j}" + (" in place" if mode else ", not in place" * in_place)
+                yield self._known("sweep", words, self._read(swept(truth, j, mode, initial)))
+        yield self._solved("sweep", "in the limit", truth)

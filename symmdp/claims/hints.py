@@ -1,0 +1,87 @@
+"""What to say beside a verdict. A hint never changes one."""
+
+from typing import Any
+
+from flint import fmpq
+
+from symmdp.algebra.piecewise import Piecewise, covers
+from symmdp.algebra.quotients import SCREEN, Quotient, power_text
+from symmdp.analysis.setting import Setting
+from symmdp.claims.diagnosis.fitting import Printed, diagnose
+from symmdp.claims.findings import Finding
+from symmdp.claims.ranges import extent
+from symmdp.claims.verdicts import Standard, Verdict, read_printed
+from symmdp.errors import LimitError
+from symmdp.numbers.decimals import read_decimal
+from symmdp.numbers.extended import Undefined
+from symmdp.numbers.formulas import UnknownName
+from symmdp.numbers.text import brief
+
+
+def table_hint(findings: list[Finding], setting: Setting, standard: Standard) -> str | None:
+    """The slips that reproduce a table of v or q, which has a wrong number in it."""
+    if setting.varies or findings[0].quantity not in ("v", "q"):
+        return None
+    entries = []
+    for found in findings:
+        value = read_printed(found.printed, setting.names)
+        if not (isinstance(value, fmpq) and isinstance(found.truth, fmpq)):
+            return None
+        entries.append(Printed(found.place, found.printed, value, found.truth))
+    try:
+        return diagnose(setting, findings[0].quantity == "q", entries, standard)
+    except LimitError:  # a variant is too large to solve, and a verdict must not depend on it
+        return None
+
+
+def _plain(printed: str) -> bool:
+    try:
+        read_printed(printed, {})
+    except UnknownName:
+        return False
+    return True
+
+
+def _unset(found: Finding) -> list[str]:
+    """The symbols in the truth, if a plain number was printed for it."""
+    truth = found.truth
+    if not isinstance(truth, Quotient | Piecewise) or not _plain(found.printed):
+        return []
+    return [truth.variable] if isinstance(truth, Piecewise) else truth.variables()
+
+
+def void(found: Finding) -> bool:
+    """A claim that fails for its setting, whatever was printed, is no proof of an erratum."""
+    return bool(_unset(found)) or (found.holds is None and isinstance(found.truth, str))
+
+
+def own_hint(
+    found: Finding, verdict: Verdict, ok: bool, erratum: bool, names: dict[str, Any]
+) -> str | None:
+    truth = found.truth
+    if isinstance(truth, Undefined) and truth.reason:
+        limit = (
+            "" if truth.limit is None else f"; the limit as γ rises to 1 is {brief(truth.limit)}"
+        )
+        return f"undefined: {truth.reason}{limit}"
+    if isinstance(truth, str) or (ok and not erratum):
+        return None
+    if isinstance(truth, Piecewise):
+        claimed, name = read_printed(found.printed, names), truth.variable
+        marked = [(where, covers(name, claimed, where, x)) for where, x in truth.pieces]
+        return f"the value has several formulas; {extent(name, marked)}"
+    if unset := _unset(found):
+        keys = dict.fromkeys("'gamma'" if name == "gamma" else "'set'" for name in unset)
+        shown = ", ".join(power_text(name, 1, SCREEN) for name in unset)
+        return f"the value depends on {shown}; give the entry or the model a {' and a '.join(keys)}"
+    if erratum and not ok:
+        return "marked as an erratum, but it is right"
+    if verdict == "truncated":
+        return "the digits are cut, not rounded; 'rounding: truncate' accepts that"
+    if not isinstance(truth, fmpq) or (digit := read_decimal(found.printed)) is None:
+        return None
+    if abs(digit.value - truth) < abs(truth) / 10**11:
+        return "this is off by floating-point noise; print fewer digits, or give a 'tolerance'"
+    if digit.unit == 1 and abs(digit.value) < 10 and 2 * abs(digit.value - truth) <= 1:
+        return "a whole number of one digit must be exact; add a decimal place or a 'tolerance'"
+    return None
