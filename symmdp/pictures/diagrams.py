@@ -1,0 +1,138 @@
+"""The state diagram of a model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from symmdp.analysis.setting import Setting
+from symmdp.errors import SymmdpError, located
+from symmdp.formats.files import Source, load
+from symmdp.formats.source import write_text
+from symmdp.model.models import Model
+from symmdp.model.policies import Policy
+from symmdp.numbers.reading import Number
+from symmdp.pictures.heat import grid_of, in_place
+from symmdp.pictures.lettering import exactly, symbols
+from symmdp.pictures.network import Network, classes_of, readable, size_text, states_of
+from symmdp.pictures.output import output_path
+from symmdp.pictures.overlay import Overlay, overlay_of
+from symmdp.pictures.painting import painted
+from symmdp.pictures.placing import Placement
+from symmdp.pictures.scene import GREY, Scene, Words
+from symmdp.render.layout import printable
+
+SUFFIXES = (".svg", ".png", ".pdf", ".dot", ".gv")
+_FORMULA_STATES, _LONGEST_FORMULA = 12, 300
+
+
+@dataclass(frozen=True, repr=False)
+class Picture:
+    """A diagram. A notebook shows it."""
+
+    title: str
+    _scene: Scene
+    _network: Callable[[], Network]
+
+    @property
+    def svg(self) -> str:
+        return self._scene.svg(self.title)
+
+    @property
+    def dot(self) -> str:
+        return self._network().dot()
+
+    def save(self, path: Source) -> None:
+        """Write SVG, PNG, PDF or DOT, as the suffix says."""
+        path = output_path(path, SUFFIXES)
+        with located(file=str(path)):
+            if (kind := path.suffix.lower()[1:]) in ("png", "pdf"):
+                write_text(path, painted(self._scene, kind))
+            else:
+                write_text(path, self.svg if kind == "svg" else self.dot)
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+    def __repr__(self) -> str:
+        return f"<Picture of {self.title}>"
+
+
+def draw(
+    model: Model | Source,
+    gamma: Number | None = None,
+    policy: Policy | None = None,
+    *,
+    values: bool = False,
+    file: Source | None = None,
+) -> Picture:
+    """Draw a model's state diagram, and save it if `file` is given.
+
+    `values`, or a `gamma`, adds each state's value. The actions of `policy` are in colour;
+    with values and no policy, the optimal ones are.
+
+    >>> draw("student-mdp", values=True)
+    <Picture of Student MDP>
+    """
+    if file is not None:
+        output_path(file, SUFFIXES)
+    model = model if isinstance(model, Model) else load(model)
+    setting, values = Setting(model, gamma, policy), values or gamma is not None
+    title = printable(model.name or "a model")
+    if in_full(model):
+        overlay, notes = _solved(setting, policy, values)
+        if (grid := grid_of(model)) and not overlay.values:
+            notes.insert(0, Words(grid.rules(), 12, GREY))
+        scene = scenes(model, [overlay])[0].framed([x for x in notes if x.text])
+        picture = Picture(title, scene, lambda: states_of(model, overlay))
+    elif values or policy is not None:
+        raise SymmdpError(
+            f"The model's {size_text(model)} are too many to draw with values or a policy. "
+            "Leave those out to see its classes, or list them with `symmdp solve`."
+        )
+    else:
+        network = classes_of(model)
+        why = Words(f"The communicating classes of {size_text(model)}", 12, GREY)
+        picture = Picture(title, Placement([network]).scene(network).framed([why]), lambda: network)
+    if file is not None:
+        picture.save(file)
+    return picture
+
+
+def in_full(model: Model) -> bool:
+    """Whether the diagram shows each state."""
+    return in_place(model) or readable(model)
+
+
+def scenes(model: Model, overlays: Sequence[Overlay]) -> list[Scene]:
+    """The same marks in the same places for each overlay. Only text and colours differ."""
+    if grid := grid_of(model):
+        return list(map(grid.scene, overlays))
+    networks = [states_of(model, overlay) for overlay in overlays]
+    return list(map(Placement(networks).scene, networks))
+
+
+def _solved(setting: Setting, policy: Policy | None, values: bool) -> tuple[Overlay, list[Words]]:
+    """What to lay over the diagram, and the notes that say what it is."""
+    model = setting.model
+    if not values and policy is None:
+        return Overlay(), []
+    if setting.optimal:
+        setting.require_optimum()
+    name = f"the {policy} policy" if isinstance(policy, str) else "the given policy"
+    whose = "an optimal policy" if setting.optimal else name if setting.decisions else ""
+    kind = "costs" if model.objective == "min" else "values"
+    what = " of ".join(filter(None, [kind * values, whose]))
+    where = symbols(setting.text()) if values or setting.optimal else ""
+    caption = printable(", ".join(filter(None, [what[0].upper() + what[1:], where])))
+    notes = [Words(caption, 12, GREY)]
+    if not (values and setting.varies):
+        return overlay_of(setting, values), notes
+    # A formula does not fit in a circle, so it goes below.
+    if len(model.states) <= _FORMULA_STATES:
+        live = (s for s in range(len(model.states)) if not model.named.terminal[s])
+        formulas = [f"v({printable(model.states[s])}) = {exactly(setting.v[s])}" for s in live]
+        if all(len(formula) <= _LONGEST_FORMULA for formula in formulas):
+            return overlay_of(setting, False), notes + [Words(x, 12) for x in formulas]
+    raise SymmdpError(
+        f"The values are formulas too long to draw. Give {', '.join(setting.variables)} a value, "
+        "or print them with `symmdp derive`."
+    )
