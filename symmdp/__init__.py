@@ -29,6 +29,11 @@ from symmdp.formats.files import load
 from symmdp.formats.saving import save
 from symmdp.model.grids import gridworld
 from symmdp.model.models import MDP, MRP, MarkovChain, Model, Outcome
+from symmdp.notebook import Explanation, explain
+from symmdp.notebook import install as _install_displays
+from symmdp.pictures.diagrams import draw
+from symmdp.pictures.plots import plot
+from symmdp.pictures.report import report
 
 if TYPE_CHECKING:
     from symmdp.algebra.symbolic import gamma
@@ -41,6 +46,7 @@ __all__ = [
     "Claim",
     "Comparison",
     "Episode",
+    "Explanation",
     "Learning",
     "LimitError",
     "MarkovChain",
@@ -60,8 +66,10 @@ __all__ = [
     "chain",
     "check",
     "compare",
+    "draw",
     "episode_probability",
     "episode_return",
+    "explain",
     "from_arrays",
     "from_gymnasium",
     "gamma",
@@ -73,11 +81,13 @@ __all__ = [
     "long_run",
     "optimal_for",
     "optimality_conditions",
+    "plot",
     "policy_iteration",
     "q_sweeps",
     "q_values",
     "regions",
     "replay",
+    "report",
     "reward_process",
     "reward_vector",
     "save",
@@ -90,6 +100,8 @@ __all__ = [
     "values",
     "verify",
 ]
+
+_install_displays()
 
 
 def __getattr__(name: str) -> Any:

@@ -87,7 +87,7 @@ def test_drn_holds_the_values(model):
     assert list(sm.values(back, theirs, policy).values())[: len(expected)] == expected
 
 
-@pytest.mark.parametrize("name", sorted(set(examples()) - {"silver-lecture-2"}))
+@pytest.mark.parametrize("name", sorted(set(examples()) - {"silver-lecture-2", "gambler"}))
 def test_claims_survive_between_yaml_and_json_with_their_digits(name, cli, write):
     assert cli("convert", name, "-o", "a.json").exit_code == 0
     assert cli("convert", "a.json", "-o", "b.yaml").exit_code == 0

@@ -2,22 +2,16 @@
 
 import io
 import sys
+from importlib import import_module
 
 import typer
 
-from symmdp.cli import (
-    chain,
-    check,
-    convert,
-    derive,
-    examples,
-    learn,
-    simulate,
-    solve,
-    trace,
-    verify,
-)
 from symmdp.cli.waiting import stop_at_once_on_interrupt
+
+_COMMANDS = (
+    *("verify", "solve", "derive", "explain", "chain", "check", "trace", "simulate", "learn"),
+    *("draw", "plot", "report", "convert", "examples"),
+)
 
 app = typer.Typer(
     help="Exact and symbolic answers for Markov chains, reward processes and decision processes. "
@@ -28,19 +22,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    verify.verify,
-    solve.solve,
-    derive.derive,
-    chain.chain,
-    check.check,
-    trace.trace,
-    simulate.simulate,
-    learn.learn,
-    convert.convert,
-    examples.examples,
-):
-    app.command()(command)
+for name in _COMMANDS:
+    app.command()(getattr(import_module(f"symmdp.cli.{name}"), name))
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ from symmdp.cli.common import (
     with_values,
 )
 from symmdp.formats.files import load
+from symmdp.render.blocks import as_text
 from symmdp.render.chains import ChainReport
 
 
@@ -42,4 +43,4 @@ def chain(
         if as_json:
             print_json(report.json())
         else:
-            say("\n".join(report.lines(policy)))
+            say(as_text(report.blocks(policy)))

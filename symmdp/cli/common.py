@@ -18,7 +18,6 @@ from symmdp.formats.files import find
 from symmdp.model.models import Model
 from symmdp.render.claims import error_json
 from symmdp.render.layout import printable
-from symmdp.render.values import values_json, values_lines
 
 CLAIM_FAILS, BAD_INPUT = 1, 2
 
@@ -98,19 +97,15 @@ def read_initial(texts: list[str] | None) -> Any:
     return {state.strip(): x for state, _, x in (text.rpartition("=") for text in texts)}
 
 
-def print_values(setting: Setting, policy: str | None, as_json: bool) -> None:
-    if as_json:
-        print_json(values_json(setting))
-    else:
-        say("\n".join(values_lines(setting, policy)))
-
-
 def save_certificate(setting: Setting, path: Path | None, model: str) -> None:
-    if path is None:
-        return
+    if path is not None:
+        require_other_file(path, model)
+        write_certificate(certificate_of(setting), path)
+
+
+def require_other_file(path: Path, model: str) -> None:
     if path.exists() and path.samefile(find(model)):
-        raise SymmdpError(f"{path} is the model's own file. Give the certificate another name.")
-    write_certificate(certificate_of(setting), path)
+        raise SymmdpError(f"{path} is the model's own file. Give the output another name.")
 
 
 @contextmanager

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -13,15 +14,14 @@ from symmdp.cli.common import (
     RewardOption,
     SetOption,
     UntilOption,
-    print_json,
     reporting,
     save_certificate,
-    say,
     with_values,
 )
+from symmdp.cli.output import FormatOption, OutputOption, show
 from symmdp.errors import SymmdpError
 from symmdp.formats.files import load
-from symmdp.render.derivations import derivation_json, derivation_lines
+from symmdp.render.derivations import derivation_blocks, derivation_json
 
 
 def derive(
@@ -40,6 +40,8 @@ def derive(
     until: UntilOption = None,
     reach: ReachOption = None,
     objective: ObjectiveOption = None,
+    form: FormatOption = None,
+    output: OutputOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print V as a formula; for an MDP, with each point at which the best policy changes."""
@@ -56,7 +58,5 @@ def derive(
                 "drop --gamma, or use solve."
             )
         save_certificate(setting, certificate, model)
-        if as_json:
-            print_json(derivation_json(setting))
-        else:
-            say("\n".join(derivation_lines(setting, policy, with_q)))
+        blocks, tree = derivation_blocks(setting, policy, with_q), partial(derivation_json, setting)
+        show(model, form, output, as_json, blocks, tree, setting)

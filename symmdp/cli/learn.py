@@ -14,15 +14,17 @@ from symmdp.cli.common import (
     SeedOption,
     SetOption,
     print_json,
-    print_values,
     read_initial,
     reporting,
     say,
     with_values,
 )
+from symmdp.cli.output import show
 from symmdp.errors import SymmdpError
 from symmdp.formats.files import load
-from symmdp.render.algorithms import learning_json, learning_lines
+from symmdp.render.algorithms import learning_blocks, learning_json
+from symmdp.render.blocks import as_text
+from symmdp.render.values import values_blocks, values_json
 
 
 def _names(episode: str) -> list[str]:
@@ -71,7 +73,14 @@ def learn(
                 raise SymmdpError("--replay samples nothing. Drop the options for sampling.")
             paths, first = list(map(_names, replay)), read_initial(initial)
             estimate = replayed(Setting(loaded, gamma), method, paths, alpha, first, every_visit)
-            print_values(estimate, None, as_json)
+            show(
+                model,
+                None,
+                None,
+                as_json,
+                values_blocks(estimate, None),
+                lambda: values_json(estimate),
+            )
             return
         if initial:
             raise SymmdpError("Sampled learning starts from zero. --initial goes with --replay.")
@@ -91,4 +100,4 @@ def learn(
         if as_json:
             print_json(learning_json(found))
         else:
-            say("\n".join(learning_lines(found, policy)))
+            say(as_text(learning_blocks(found, policy)))

@@ -17,7 +17,8 @@ from symmdp.cli.common import (
     with_values,
 )
 from symmdp.formats.files import load
-from symmdp.render.algorithms import episodes_json, episodes_lines
+from symmdp.render.algorithms import episodes_blocks, episodes_json
+from symmdp.render.blocks import as_text
 
 
 def simulate(
@@ -40,4 +41,4 @@ def simulate(
         if as_json:
             print_json(episodes_json(found))
         else:
-            say("\n".join(episodes_lines(setting, policy, found)))
+            say(as_text(episodes_blocks(setting, policy, found)))

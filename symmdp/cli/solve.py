@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -17,14 +18,15 @@ from symmdp.cli.common import (
     RewardOption,
     SetOption,
     UntilOption,
-    print_values,
     read_initial,
     reporting,
     save_certificate,
     with_values,
 )
+from symmdp.cli.output import FormatOption, OutputOption, show
 from symmdp.errors import SymmdpError
 from symmdp.formats.files import load
+from symmdp.render.values import values_blocks, values_json
 
 
 def solve(
@@ -42,6 +44,8 @@ def solve(
     until: UntilOption = None,
     reach: ReachOption = None,
     objective: ObjectiveOption = None,
+    form: FormatOption = None,
+    output: OutputOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print exact values: for an MDP the optimum, or a policy's."""
@@ -55,4 +59,5 @@ def solve(
         elif in_place or initial:
             raise SymmdpError("--in-place and --initial go with --sweeps. Add it.")
         save_certificate(setting, certificate, model)
-        print_values(setting, policy, as_json)
+        blocks, tree = values_blocks(setting, policy), partial(values_json, setting)
+        show(model, form, output, as_json, blocks, tree, setting)

@@ -22,7 +22,8 @@ from symmdp.cli.common import (
 )
 from symmdp.errors import SymmdpError
 from symmdp.formats.files import load
-from symmdp.render.algorithms import trace_json, trace_lines
+from symmdp.render.algorithms import trace_blocks, trace_json
+from symmdp.render.blocks import as_text
 
 
 def trace(
@@ -59,4 +60,4 @@ def trace(
         if as_json:
             print_json(trace_json(steps))
         else:
-            say("\n".join(trace_lines(truth, title, steps)))
+            say(as_text(trace_blocks(truth, title, steps)))

@@ -7,6 +7,7 @@ from typing import Any
 
 from symmdp.errors import SymmdpError, located, note
 from symmdp.formats.csv.writing import write_csv
+from symmdp.formats.documents import holds_model
 from symmdp.formats.drn.writing import write_drn
 from symmdp.formats.dumping import dump_json, dump_yaml, tree_of
 from symmdp.formats.files import TREES, Source, find, load, read_tree
@@ -38,7 +39,7 @@ def convert(source: Source, target: Path, values: Mapping[str, str], **options: 
     model = load(path, **options)
     model = model.set(values) if values else model
     tree = read_tree(path) if path.suffix.lower() in TREES else {}
-    if tree and suffix in _DUMPERS and not values:
+    if holds_model(tree) and suffix in _DUMPERS and not values:
         with located(file=str(target)):
             write_text(target, _DUMPERS[suffix](tree))
         if path.suffix.lower() != ".json" and re.search(r"(?m)(^|\s)#[ \t]*\w", read_text(path)):

@@ -13,16 +13,22 @@ from symmdp.analysis.setting import Setting
 from symmdp.model.models import Model
 from symmdp.numbers.reading import read_number
 from symmdp.numbers.text import decimal_text
-from symmdp.render.layout import decimal_cell, exact_cell, printable, table, wrapped
-from symmdp.render.values import by_name, formula_lines, q_json
+from symmdp.render.blocks import (
+    Block,
+    Drawing,
+    Table,
+    Text,
+)
+from symmdp.render.layout import decimal_cell, exact_cell
+from symmdp.render.values import by_name, equation, q_json
 
 # With more states than fit across the page, a trace shows only the distances.
 _MOST_COLUMNS = 7
 _MOST_TERMS = 8
 
 
-def _heading(setting: Setting, *more: str | None) -> list[str]:
-    return [*wrapped(", ".join(filter(None, [setting.model.name, setting.text(), *more]))), ""]
+def _heading(setting: Setting, *more: str | None) -> list[Block]:
+    return [Text(", ".join(filter(None, [setting.model.name, setting.text(), *more]))), None]
 
 
 def _rounded(value: object, digits: int = 4) -> str:
@@ -49,21 +55,19 @@ def trace_json(steps: list[Step]) -> dict[str, Any]:
     return {"steps": list(map(one, steps))}
 
 
-def trace_lines(truth: Setting, title: str, steps: list[Step]) -> Iterator[str]:
+def trace_blocks(truth: Setting, title: str, steps: list[Step]) -> Iterator[Block]:
     model = truth.model
     yield from _heading(truth, title)
     acting = [s for s in range(len(model.states)) if not model.named.terminal[s]]
     if truth.varies:
         for step, s in ((step, s) for step in steps for s in acting):
-            yield from formula_lines(f"v_{step.k}({model.states[s]})", step.setting.v[s])
+            yield equation(f"v_{step.k}", [model.states[s]], step.setting.v[s])
         return
     if model.layout:
         for step in steps:
-            yield f"k = {step.k}, distance {_rounded(step.exact_distance)}"
-            yield from (
-                "  " + printable(x) for x in model.layout.draw_values(step.setting.v.__getitem__)
-            )
-            yield ""
+            yield Text(f"k = {step.k}, distance {_rounded(step.exact_distance)}")
+            yield Drawing(model.layout.draw_values(step.setting.v.__getitem__))
+            yield None
     else:
         shown = acting if len(acting) <= _MOST_COLUMNS else []
         header = ["k", *(str(model.states[s]) for s in shown), "distance"]
@@ -76,26 +80,24 @@ def trace_lines(truth: Setting, title: str, steps: list[Step]) -> Iterator[str]:
             for step in steps
         ]
         rows += [["true", *(_rounded(truth.v[s]) for s in shown), ""]] if shown else []
-        yield from table(header, rows)
-        yield ""
+        yield Table(header, rows)
+        yield None
     yield from _policy_changes(model, [step for step in steps if isinstance(step, PolicyStep)])
-    yield "The distance is the largest difference from the true values."
+    yield Text("The distance is the largest difference from the true values.")
 
 
-def _policy_changes(model: Model, steps: list[PolicyStep]) -> Iterator[str]:
+def _policy_changes(model: Model, steps: list[PolicyStep]) -> Iterator[Block]:
     policies = [model.exact_policy(step.setting.policy) for step in steps]
     for k, (old, new) in enumerate(pairwise(policies), 1):
         changes = [
             f"{state} to {next(iter(row))}" for state, row in new.items() if row != old[state]
         ]
         more = f", and {len(changes) - 12:,} more" * (len(changes) > 12)
-        yield from wrapped(f"Step {k} changes {', '.join(changes[:12])}{more}.", hang=2)
+        yield Text(f"Step {k} changes {', '.join(changes[:12])}{more}.", hang=2)
     if steps and steps[-1].exact_distance != 0:
-        yield from wrapped(
-            "No action looks better, but this is not the optimum: γ = 1 allows that."
-        )
+        yield Text("No action looks better, but this is not the optimum: γ = 1 allows that.")
     elif steps:
-        yield "No action is better, so the last policy is optimal."
+        yield Text("No action is better, so the last policy is optimal.")
 
 
 def episodes_json(episodes: list[Episode]) -> dict[str, Any]:
@@ -111,17 +113,19 @@ def episodes_json(episodes: list[Episode]) -> dict[str, Any]:
     return {"episodes": found}
 
 
-def episodes_lines(setting: Setting, policy: str | None, episodes: list[Episode]) -> Iterator[str]:
+def episodes_blocks(
+    setting: Setting, policy: str | None, episodes: list[Episode]
+) -> Iterator[Block]:
     paying = not setting.model.table.payments.is_zero()
     whose = f"{policy or 'optimal'} policy" if setting.decisions else None
     yield from _heading(setting, whose) if paying else ()
     for episode in episodes:
-        yield from wrapped(repr(episode), hang=4)
+        yield Text(repr(episode), hang=4)
         if paying and episode.ended:
-            yield from wrapped(f"G = {_sum_text(episode)}", indent=2, hang=4)
+            yield Text(f"G = {_sum_text(episode)}", indent=2, hang=4)
     if cut := sum(not episode.ended for episode in episodes):
-        yield ""
-        yield from wrapped(f"Cut off at the step limit{', with no return' * paying}: {cut:,}.")
+        yield None
+        yield Text(f"Cut off at the step limit{', with no return' * paying}: {cut:,}.")
 
 
 def _sum_text(episode: Episode) -> str:
@@ -160,7 +164,7 @@ def learning_json(found: Learning) -> dict[str, Any]:
     return result
 
 
-def learning_lines(found: Learning, policy: str | None) -> Iterator[str]:
+def learning_blocks(found: Learning, policy: str | None) -> Iterator[Block]:
     model, errors, intervals = found.setting.model, found.errors, found.intervals
     yield from _heading(found.setting, policy and f"{policy} policy", found.method.title)
     rows = []
@@ -169,22 +173,20 @@ def learning_lines(found: Learning, policy: str | None) -> Iterator[str]:
             own = ["not visited", ""] if x is None else [f"{x:.4g}", f"{errors[state]:+.2g}"]
             interval = "{:.4g} to {:.4g}".format(*intervals[state]) if state in intervals else ""
             rows.append([str(state), own[0], _rounded(found.truth[s]), own[1], interval])
-    yield from table(
-        ["state", "estimate", "exact", "error", "95% interval" * bool(intervals)], rows
-    )
-    yield ""
+    yield Table(["state", "estimate", "exact", "error", "95% interval" * bool(intervals)], rows)
+    yield None
     cut = f", {found.cut_off:,} of them cut off," * bool(found.cut_off)
-    yield from wrapped(
+    yield Text(
         f"After {found.episodes:,} episodes{cut} and {found.steps:,} steps, the largest error is "
         f"{found.error:.2g}. The estimates should tend to {found.target}."
     )
     if not found.assured:
-        yield from wrapped(
+        yield Text(
             "Here they need not: at γ = 1, "
             "a loop of greedy actions can keep an early error for ever."
         )
     if found.biased:
-        yield from wrapped(
+        yield Text(
             "Episodes that were cut off have no return and were left out, which biases the "
             "estimates. Raise --max-steps."
         )

@@ -8,7 +8,12 @@ import numpy as np
 from symmdp.algebra.quotients import PYTHON, SCREEN
 from symmdp.analysis.chains.results import Chain, read_start, read_steps
 from symmdp.analysis.setting import Setting
-from symmdp.render.layout import exact_and_decimal, table, wrapped
+from symmdp.render.blocks import (
+    Block,
+    Table,
+    Text,
+)
+from symmdp.render.layout import exact_and_decimal
 
 # Each recurrent class's absorption, and each target's passage times, is a solve of its own.
 _MOST_COLUMNS = 6
@@ -67,14 +72,14 @@ class ChainReport:
         more = f", and {len(states) - _MOST_NAMES:,} more" * (len(states) > _MOST_NAMES)
         return ", ".join(str(self._model.states[s]) for s in states[:_MOST_NAMES]) + more
 
-    def _table(self, title: str, columns: dict[str, Any], states: Any) -> Iterator[str]:
+    def _table(self, title: str, columns: dict[str, Any], states: Any) -> Iterator[Block]:
         rows = [
             [str(self._model.states[s]), *(exact_and_decimal(x[s]) for x in columns.values())]
             for s in states
         ]
-        yield from ["", *wrapped(title), *table(["state", *columns], rows)]
+        yield from [None, Text(title), Table(["state", *columns], rows)]
 
-    def lines(self, policy: str | None) -> Iterator[str]:
+    def blocks(self, policy: str | None) -> Iterator[Block]:
         model, chain, domain = self._model, self._chain, self.setting.graph_domain
         whose = "an optimal policy" if self.setting.optimal else policy and f"{policy} policy"
         title = [
@@ -84,7 +89,7 @@ class ChainReport:
             *(domain.text(SCREEN) if domain else []),
         ]
         if text := ", ".join(filter(None, title)):
-            yield from [*wrapped(text), ""]
+            yield from [Text(text), None]
         rows = []
         for members in chain.classes:
             s = members[0]
@@ -97,7 +102,7 @@ class ChainReport:
             )
             kind += ", reversible" * bool(chain.reversible[s] and not chain.absorbing[s])
             rows.append([kind, str(chain.periods[s] or "none"), self._names(members)])
-        yield from table(["class", "period", "states"], rows)
+        yield Table(["class", "period", "states"], rows)
         for members in (members for members in chain.closed if len(members) > 1):
             where = f" on {self._names(members[:3])}{', …' * (len(members) > 3)}" * (
                 len(chain.classes) > 1
@@ -113,17 +118,17 @@ class ChainReport:
             columns = {f"ends with {model.states[members[0]]}": x for members, x in ends}
             columns = {"expected steps": chain.expected_steps, **columns}
             yield from self._table("Until a recurrent class is entered", columns, transient)
-        yield from self._passage_lines()
-        yield from self._start_lines()
+        yield from self._passage_blocks()
+        yield from self._start_blocks()
 
-    def _passage_lines(self) -> Iterator[str]:
+    def _passage_blocks(self) -> Iterator[Block]:
         states = self._model.states
         columns: dict[str, Any] = {f"to {states[t]}": x for t, x in self._passage.items()}
         columns |= {f"chance of reaching {states[t]}": x for t, x in self._reach.items()}
         if columns:
             yield from self._table("Mean first-passage times", columns, range(len(states)))
 
-    def _start_lines(self) -> Iterator[str]:
+    def _start_blocks(self) -> Iterator[Block]:
         if not self._from:
             return
         columns = {"limit": self._from["limit"]} if self._from["limit"] is not None else {}
@@ -135,6 +140,6 @@ class ChainReport:
             yield from self._table(f"From {self._start}", columns, range(len(self._chain)))
         if self._from["limit"] is None:
             yield from [
-                "",
-                *wrapped(f"From {self._start} there is no limit: the chain keeps cycling."),
+                None,
+                Text(f"From {self._start} there is no limit: the chain keeps cycling."),
             ]

@@ -1,10 +1,21 @@
 """The report of `verify`."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
+from flint import fmpq
+
+from symmdp.algebra.quotients import Quotient
 from symmdp.claims.report import Claim, Report
 from symmdp.errors import SymmdpError
+from symmdp.render.blocks import (
+    Block,
+    Part,
+    Table,
+    Text,
+    math,
+)
 from symmdp.render.layout import Columns, decimal_cell, exact_cell, wrapped
 
 _HEADER = ("claim", "printed", "exact", "decimal", "verdict")
@@ -39,6 +50,19 @@ def report_lines(report: Report) -> Iterator[tuple[str, str | None]]:
         skipped = f"Skipped, as holding no model or claims: {', '.join(report.skipped)}"
         yield from ((line, None) for line in wrapped(skipped, hang=2))
     yield report.total(), "green" if report.ok else "red"
+
+
+def report_blocks(report: Report) -> Iterator[Block]:
+    yield Text(report.total())
+    yield from (Text(str(error)) for error in report.errors)
+    for heading, claims in groupby(report.claims, lambda claim: (claim.where, claim.setting)):
+        rows: list[list[Part]] = []
+        for claim in claims:
+            label, printed, exact, *rest = _row(claim)
+            typeset = math(claim.truth) if isinstance(claim.truth, fmpq | Quotient) else exact
+            rows.append([label, printed, typeset, *rest, claim.hint or ""])
+        yield Text(": ".join(filter(None, heading)))
+        yield Table([*_HEADER, "hint"], rows)
 
 
 def _row(claim: Claim) -> tuple[str, ...]:

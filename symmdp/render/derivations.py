@@ -7,9 +7,17 @@ from symmdp.algebra.intervals import union_text
 from symmdp.algebra.quotients import PYTHON, SCREEN
 from symmdp.analysis.optimality import Undecided, conditions, optimal_set
 from symmdp.analysis.setting import Setting
-from symmdp.render.layout import exact_cell, table, wrapped
-from symmdp.render.regions import regions_json, regions_lines
-from symmdp.render.values import formula_lines, q_rows, values_json, values_lines
+from symmdp.render.blocks import (
+    Block,
+    Equation,
+    Math,
+    Part,
+    Table,
+    Text,
+    math,
+)
+from symmdp.render.regions import regions_blocks, regions_json
+from symmdp.render.values import equation, q_rows, values_blocks, values_json
 
 
 def derivation_json(setting: Setting) -> dict[str, Any]:
@@ -33,37 +41,38 @@ def derivation_json(setting: Setting) -> dict[str, Any]:
     return found
 
 
-def derivation_lines(setting: Setting, policy: str | None, with_q: bool) -> Iterator[str]:
+def derivation_blocks(setting: Setting, policy: str | None, with_q: bool) -> Iterator[Block]:
     if setting.optimal:
-        yield from regions_lines(setting, with_q)
+        yield from regions_blocks(setting, with_q)
     else:
-        yield from values_lines(setting, policy)
+        yield from values_blocks(setting, policy)
         for state, action, q in q_rows(setting.model, setting.q) if with_q else ():
-            yield from formula_lines(f"q({state}, {action})", q)
+            yield equation("q", [state, action], q)
         if setting.decisions:
-            yield from ["", *_optimality(setting)]
+            yield from [None, *_optimality(setting)]
     if _over_gamma_alone(setting) and not setting.long_run[0].is_zero():
-        yield from ["", f"Near γ = 1, v{'*' * setting.optimal} is about gain/(1 - γ) + bias."]
-        rows = [
-            [str(state), *(exact_cell(vector[s]) for vector in setting.long_run)]
+        near = Math("gain/(1 - γ) + bias")
+        yield from [None, Text(["Near γ = 1, ", Math(f"v{setting.mark}"), " is about ", near, "."])]
+        rows: list[list[Part]] = [
+            [str(state), *(math(vector[s]) for vector in setting.long_run)]
             for s, state in enumerate(setting.model.states)
         ]
-        yield from table(["state", "gain", "bias"], rows)
+        yield Table(["state", "gain", "bias"], rows)
 
 
 def _over_gamma_alone(setting: Setting) -> bool:
     return setting.variables == ["gamma"]
 
 
-def _optimality(setting: Setting) -> list[str]:
+def _optimality(setting: Setting) -> list[Block]:
     try:
         if len(setting.variables) == 1:
             where = union_text(optimal_set(setting), setting.variable)
-            return wrapped(f"The policy is optimal for {where}.", hang=2)
+            return [Text(f"The policy is optimal for {where}.", hang=2)]
         needed = conditions(setting)
     except Undecided as error:
-        return wrapped(error.message)
+        return [Text(error.message)]
     if not needed:
-        return [f"The policy is optimal {'nowhere' if needed is None else 'throughout'}."]
-    lines = [x for each in needed for x in wrapped(each.text(SCREEN), indent=2, hang=4)]
-    return ["The policy is optimal where:", *lines]
+        return [Text(f"The policy is optimal {'nowhere' if needed is None else 'throughout'}.")]
+    inequalities = (Equation([Math(each.text(SCREEN))]) for each in needed)
+    return [Text("The policy is optimal where:"), *inequalities]

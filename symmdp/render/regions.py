@@ -17,8 +17,17 @@ from symmdp.model.models import Model
 from symmdp.numbers.extended import Infinite
 from symmdp.numbers.reading import read_number
 from symmdp.numbers.text import brief, decimal_text
-from symmdp.render.layout import exact_cell, printable, table, wrapped
-from symmdp.render.values import by_name, q_json, q_rows, title_lines
+from symmdp.render.blocks import (
+    Block,
+    Drawing,
+    Math,
+    Part,
+    Table,
+    Text,
+    math,
+)
+from symmdp.render.layout import exact_cell
+from symmdp.render.values import by_name, q_json, q_rows, title
 
 _MOST_CHANGES = 12
 _LONGEST_POLYNOMIAL = 160
@@ -49,16 +58,16 @@ class _Points:
     def short(self, x: Any) -> str:
         return f"{self.decimal(x)}…" if isinstance(x, Root) else brief(x)
 
-    def full(self, x: Any, name: str) -> str:
+    def full(self, x: Any, name: str) -> list[Part]:
         if not isinstance(x, Root):
             decimal = self.decimal(x) + ("" if read_number(self.decimal(x)) == x else "…")
-            return brief(x) if x.q == 1 else f"{brief(x)} = {decimal}"
+            return [Math(f"{name} = {x}" + f" = {decimal}" * (x.q != 1))]
         if x.surd():
-            return f"{str(x).replace('*', '·')} = {self.short(x)}"
-        polynomial = polynomial_text(x.polynomial, SCREEN, name, falling=True)
-        if len(polynomial) > _LONGEST_POLYNOMIAL:
+            return [Math(f"{name} = {str(x).replace('*', '·')} = {self.short(x)}")]
+        polynomial: Part = Math(text := polynomial_text(x.polynomial, SCREEN, name, falling=True))
+        if len(text) > _LONGEST_POLYNOMIAL:
             polynomial = f"a polynomial of degree {x.polynomial.degree()}"
-        return f"{self.short(x)}, a root of {polynomial}"
+        return [Math(f"{name} = {self.short(x)}"), ", a root of ", polynomial]
 
 
 def regions_json(setting: Setting) -> dict[str, Any]:
@@ -109,48 +118,47 @@ def regions_json(setting: Setting) -> dict[str, Any]:
     return found
 
 
-def regions_lines(setting: Setting, with_q: bool) -> Iterator[str]:
+def regions_blocks(setting: Setting, with_q: bool) -> Iterator[Block]:
     model, partition = setting.model, setting.partition
     name, points = partition.variable, _Points(partition.pieces, 12)
-    yield from title_lines(setting, None)
+    yield title(setting, None)
     for where, (cell, *_) in partition.regions:
-        yield ""
-        yield from wrapped(where.text(name, points.short), hang=2)
+        yield from [None, Text(Math(where.text(name, points.short)), hang=2)]
         greedy = greedy_by_name(model, cell.greedy)
-        rows = [
-            [str(state), exact_cell(actions), exact_cell(cell.answer.v[model.position(state)])]
+        rows: list[list[Part]] = [
+            [str(state), exact_cell(actions), math(cell.answer.v[model.position(state)])]
             for state, actions in greedy.items()
         ]
-        yield from table(["state", "greedy", "v*"], rows)
+        yield Table(["state", "greedy", Math("v*")], rows)
         if with_q:
-            rows = [[s, a, exact_cell(q)] for s, a, q in q_rows(model, cell.answer.q)]
-            yield from ["", *table(["state", "action", "q*"], rows)]
+            rows = [[s, a, math(q)] for s, a, q in q_rows(model, cell.answer.q)]
+            yield from [None, Table(["state", "action", Math("q*")], rows)]
         if model.layout:
-            yield from ["", *("  " + printable(x) for x in model.layout.draw_actions(greedy))]
+            yield from [None, Drawing(model.layout.draw_actions(greedy))]
     # The summary comes last, where it does not scroll off the screen.
-    yield ""
+    yield None
     yield from _summary(setting, points)
 
 
-def _summary(setting: Setting, points: _Points) -> Iterator[str]:
+def _summary(setting: Setting, points: _Points) -> Iterator[Block]:
     model, partition = setting.model, setting.partition
     name, count = power_text(partition.variable, 1, SCREEN), len(partition.breakpoints)
     if count:
-        yield from wrapped(f"The optimum changes at {count} value{'s' * (count > 1)} of {name}.")
+        yield Text(f"The optimum changes at {count} value{'s' * (count > 1)} of {name}.")
     else:
-        yield "The same actions are best throughout."
+        yield Text("The same actions are best throughout.")
     for before, at, after in partition.breakpoints:
-        yield from wrapped(f"{name} = {points.full(at.where.low, name)}", indent=2, hang=4)
+        yield Text(points.full(at.where.low, name), indent=2, hang=4)
         yield from _changes(model, before, at, after)
     for end, cell in partition.ends():
-        yield from wrapped(f"At the end of the range, {end.where.text(name, points.short)}:")
+        yield Text(["At the end of the range, ", Math(end.where.text(name, points.short)), ":"])
         yield from _changes(model, cell, end, cell)
     if setting.gamma is None:
-        start = points.short(partition.lasting()[1])
-        yield from wrapped(f"The last region's actions are Blackwell-optimal, from γ = {start}")
+        start = Math(f"γ = {points.short(partition.lasting()[1])}")
+        yield Text(["The last region's actions are Blackwell-optimal, from ", start])
 
 
-def _changes(model: Model, before: Piece, at: Piece, after: Piece) -> Iterator[str]:
+def _changes(model: Model, before: Piece, at: Piece, after: Piece) -> Iterator[Block]:
     def actions(s: int, piece: Piece) -> str:
         return exact_cell([a for a, c in model.choices(s).items() if piece.greedy[c]])
 
@@ -160,8 +168,8 @@ def _changes(model: Model, before: Piece, at: Piece, after: Piece) -> Iterator[s
     for s in islice(states, _MOST_CHANGES):
         parts = [f"{actions(s, before)} → {actions(s, after)}"] if changed[s] else []
         parts += [f"{actions(s, at)} at this point only"] if odd[s] else []
-        yield from wrapped(f"{model.states[s]}: {'; '.join(parts)}", indent=4, hang=2)
+        yield Text(f"{model.states[s]}: {'; '.join(parts)}", indent=4, hang=2)
     if len(states) > _MOST_CHANGES:
-        yield f"    and {len(states) - _MOST_CHANGES:,} more states"
+        yield Text(f"and {len(states) - _MOST_CHANGES:,} more states", indent=4)
     if not states:
-        yield "    the actions stay, and the values jump"
+        yield Text("the actions stay, and the values jump", indent=4)

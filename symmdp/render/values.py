@@ -1,6 +1,6 @@
 """Values and q at one setting, as numbers or as closed forms."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from symmdp.algebra.quotients import PYTHON
@@ -10,7 +10,18 @@ from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import Totals
 from symmdp.model.models import Model
 from symmdp.numbers.extended import Undefined
-from symmdp.render.layout import decimal_cell, exact_cell, printable, table, wrapped
+from symmdp.render.blocks import (
+    Block,
+    Drawing,
+    Equation,
+    Math,
+    Part,
+    Table,
+    Text,
+    applied,
+    math,
+)
+from symmdp.render.layout import decimal_cell, exact_cell
 
 
 def by_name(found: Mapping[Any, Any]) -> dict[str, Any]:
@@ -48,25 +59,33 @@ def values_json(setting: Setting) -> dict[str, Any]:
     return found
 
 
-def title_lines(setting: Setting, policy: str | None) -> list[str]:
+def title(setting: Setting, policy: str | None) -> Text:
     model = setting.model
     best = setting.optimal and not setting.estimated
     what = "optimal values" if best else f"{policy} policy" if policy else None
     costs = "as costs" if model.objective == "min" else None
-    return wrapped(", ".join(filter(None, [model.name, setting.text(), what, costs])))
+    return Text(", ".join(filter(None, [model.name, setting.text(), what, costs])))
 
 
-def values_lines(setting: Setting, policy: str | None) -> Iterator[str]:
+def values_blocks(setting: Setting, policy: str | None) -> Iterator[Block]:
     model, best = setting.model, Solution(setting) if setting.optimal else None
-    yield from [*title_lines(setting, policy), ""]
+    yield from [title(setting, policy), None]
     if setting.varies:
         for s, state in enumerate(model.states):
-            yield from formula_lines(f"v{setting.mark}({state})", setting.v[s])
+            yield equation(f"v{setting.mark}", [state], setting.v[s])
     else:
         yield from _tables(setting, best)
-    for s, why in _undefined(setting).items():
-        limit = f" The limit as γ rises to 1 is {exact_cell(why.limit)}." * (why.limit is not None)
-        yield from wrapped(f"v({model.states[s]}) is undefined: {why.reason}.{limit}", hang=2)
+    yield from undefined_notes(setting, _undefined(setting))
+
+
+def undefined_notes(setting: Setting, states: Iterable[int]) -> Iterator[Block]:
+    undefined = _undefined(setting)
+    for k, s in enumerate(s for s in states if s in undefined):
+        why = undefined[s]
+        limit: list[Part] = [" The limit as γ rises to 1 is ", math(why.limit), "."]
+        limit = [] if why.limit is None else limit
+        yield from [None] * (k == 0)
+        yield Text([f"v({setting.model.states[s]}) is undefined: {why.reason}.", *limit], hang=2)
 
 
 def _undefined(setting: Setting) -> dict[int, Undefined]:
@@ -79,34 +98,24 @@ def q_rows(model: Model, q: Vector) -> Iterator[tuple[str, str, Exact]]:
             yield str(state), str(action), q[choice]
 
 
-def formula_lines(label: str, value: Exact) -> list[str]:
-    above, bar, below = (text := exact_cell(value)).partition(")/(")
-    if len(lines := wrapped(f"{label} = {text}", indent=2, hang=4)) == 1 or not bar:
-        return lines
-    first = wrapped(f"{label} = {above})", indent=2, hang=4)
-    return first + wrapped(f"/ ({below}", indent=6, hang=3)
+def equation(function: str, names: list[Any], value: Exact) -> Equation:
+    return Equation([*applied(function, *names), Math(" = "), math(value)])
 
 
-def _tables(setting: Setting, best: Solution | None) -> Iterator[str]:
-    star = setting.mark
-    header, rows = ["state", f"v{star}", "decimal"], []
+def _tables(setting: Setting, best: Solution | None) -> Iterator[Block]:
+    rows: list[list[Part]] = []
     for s, state in enumerate(setting.model.states):
         v, ends = setting.v[s], setting.model.named.terminal[s]
-        rows.append([str(state), exact_cell(v), "terminal" if ends else decimal_cell(v)])
+        rows.append([str(state), math(v), "terminal" if ends else decimal_cell(v)])
         if best:
             rows[-1] += [str(best.policy.get(state, "")), exact_cell(best.greedy.get(state, ""))]
-    yield from table(header + ["policy", "greedy"] * setting.optimal, rows)
+    more: list[Part] = ["policy", "greedy"] if setting.optimal else []
+    yield Table(["state", Math(f"v{setting.mark}"), "decimal", *more], rows)
     if setting.has_q:
-        yield ""
         each = q_rows(setting.model, setting.q)
-        rows = [[state, action, exact_cell(q), decimal_cell(q)] for state, action, q in each]
-        yield from table(["state", "action", f"q{star}", "decimal"], rows)
+        rows = [[state, action, math(q), decimal_cell(q)] for state, action, q in each]
+        yield from [None, Table(["state", "action", Math(f"q{setting.mark}"), "decimal"], rows)]
     # The pictures come last, where they do not scroll off the screen.
     if layout := setting.model.layout:
-        pictures = [layout.draw_values(setting.v.__getitem__)]
-        pictures += [layout.draw_actions(best.greedy)] if best else []
-        for picture in pictures:
-            yield ""
-            yield from ("  " + printable(line) for line in picture)
-    if _undefined(setting):
-        yield ""
+        yield from [None, Drawing(layout.draw_values(setting.v.__getitem__))]
+        yield from [None, Drawing(layout.draw_actions(best.greedy))] if best else []

@@ -68,7 +68,7 @@ class Regions:
     """The regions in rising order, with one breakpoint between each two."""
 
     def __init__(self, setting: Setting) -> None:
-        self._model, self._partition = setting.model, setting.partition
+        self._setting, self._model, self._partition = setting, setting.model, setting.partition
         self.regions = [
             Region(self._model, self._partition.variable, *region)
             for region in self._partition.regions

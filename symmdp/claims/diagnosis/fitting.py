@@ -63,11 +63,12 @@ class _Table:
         keeps_the_rest = slip.local or self._near(slip.guess)[~self.wrong].all()
         if not (keeps_the_rest and np.isfinite(gaps).all() and (gaps > widths * 1e-6).all()):
             return 0
-        # Half of wrong numbers are off by about their own size, and half by any order of magnitude.
+        # Half of wrong numbers are taken to be off by about their own size. The other half are
+        # taken to be spread over three e-folds of error, and at worst those around this slip.
         sizes = np.maximum(np.abs(self._truth[self.wrong]), np.abs(self._truth).mean())
         sizes, gaps = np.maximum(sizes, 5 * widths), np.maximum(gaps, widths)
         broad = sizes / 2 / math.pi / (sizes**2 / 4 + gaps**2)
-        scaled = 1 / (2 * gaps * np.log(2 * sizes / widths))
+        scaled = 1 / (6 * gaps)
         return max(slip.tries * float(np.prod(widths * (broad + scaled) / 2)), 1e-300)
 
     def fits(self, slip: Slip) -> bool:

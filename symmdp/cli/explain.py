@@ -1,0 +1,40 @@
+from typing import Annotated
+
+import typer
+
+from symmdp.analysis.setting import Setting
+from symmdp.cli.common import (
+    GammaOption,
+    JsonOption,
+    ModelArgument,
+    PolicyOption,
+    SetOption,
+    reporting,
+    with_values,
+)
+from symmdp.cli.output import FormatOption, OutputOption, show
+from symmdp.formats.files import load
+from symmdp.render.blocks import as_text
+from symmdp.render.explanations import explanation
+from symmdp.render.latex import as_latex
+
+
+def explain(
+    model: ModelArgument,
+    state: Annotated[
+        str | None, typer.Argument(metavar="[STATE]", help="With none, the whole derivation.")
+    ] = None,
+    action: Annotated[str | None, typer.Argument(metavar="[ACTION]", help="Just its q.")] = None,
+    gamma: GammaOption = None,
+    policy: PolicyOption = None,
+    values: SetOption = None,
+    form: FormatOption = None,
+    output: OutputOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Work a Bellman backup through, with its numbers put in."""
+    with reporting(as_json):
+        setting = Setting(with_values(load(model), values), gamma, policy)
+        blocks = list(explanation(setting, policy, state, action))
+        both = {"text": as_text(blocks), "latex": as_latex(blocks)}
+        show(model, form, output, as_json, blocks, lambda: both)
