@@ -14,7 +14,7 @@ from symmdp.pictures.heat import grid_of, in_place
 from symmdp.pictures.lettering import exactly, symbols
 from symmdp.pictures.network import Network, classes_of, readable, size_text, states_of
 from symmdp.pictures.output import output_path
-from symmdp.pictures.overlay import Overlay, overlay_of
+from symmdp.pictures.overlay import Overlay, has_short_forms, overlay_of
 from symmdp.pictures.painting import painted
 from symmdp.pictures.placing import Placement
 from symmdp.pictures.scene import GREY, Scene, Words
@@ -127,7 +127,7 @@ def _solved(setting: Setting, policy: Policy | None, values: bool) -> tuple[Over
     if not (values and setting.varies):
         return overlay_of(setting, values), notes
     # A formula does not fit in a circle, so it goes below.
-    if len(model.states) <= _FORMULA_STATES:
+    if len(model.states) <= _FORMULA_STATES and has_short_forms(setting):
         live = (s for s in range(len(model.states)) if not model.named.terminal[s])
         formulas = [f"v({printable(model.states[s])}) = {exactly(setting.v[s])}" for s in live]
         if all(len(formula) <= _LONGEST_FORMULA for formula in formulas):

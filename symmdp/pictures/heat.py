@@ -24,6 +24,7 @@ from symmdp.pictures.scene import (
     Words,
     arrowhead,
     box,
+    fitted,
     stacked,
 )
 
@@ -53,7 +54,8 @@ class Grid:
         """The model keeps its table and its marks, but not the rules that made them."""
         model = self._model
         outcomes = [x for c in model.choices(s).values() for x in model.exact_outcomes(c)]
-        if self._open[s][1].mark not in (".", "S") and len({t for _, _, t in outcomes}) == 1:
+        marked = self._open[s][1].mark not in (".", "S")
+        if marked and len(model.choices(s)) > 1 and len({t for _, _, t in outcomes}) == 1:
             self._jumps[s] = outcomes[0][2], outcomes[0][1]
             return
         for _, reward, t in outcomes:
@@ -91,12 +93,12 @@ class Grid:
             yield box(at, _SIDE - 9, NONE, INK)
             paid = [Words(f"R = {x}", 12, REWARD) for x in sorted(self._exits.get(s, ()))]
             lines = [Words("−" if mark == "-" else mark, 18, bold=True), *paid]
-            yield from stacked([_fitted(line, _SIDE - 14) for line in lines], at)
+            yield from stacked([fitted(line, _SIDE - 14) for line in lines], at)
         elif overlay.values:
-            yield _fitted(Words(mark, 11, INK, True, at - (_SIDE / 2 - 13) * (1 + 1j)), 22)
-            yield _fitted(Words(roughly(overlay.values[s]), 13, at=at), _SIDE - 30)
+            yield fitted(Words(mark, 11, INK, True, at - (_SIDE / 2 - 13) * (1 + 1j)), 22)
+            yield fitted(Words(roughly(overlay.values[s]), 13, at=at), _SIDE - 30)
         else:
-            yield _fitted(Words(mark, 20, INK, True, at), _SIDE - 14)
+            yield fitted(Words(mark, 20, INK, True, at), _SIDE - 14)
         # Every arrow is there, seen or not, so that any overlay gives the same list of marks.
         for action, choice in self._model.choices(s).items():
             if way := _WAYS.get(self._layout.arrows.get(action, "")):
@@ -113,10 +115,6 @@ def in_place(model: Model) -> bool:
 
 def grid_of(model: Model) -> Grid | None:
     return Grid(model, model.layout) if model.layout and in_place(model) else None
-
-
-def _fitted(line: Words, room: float) -> Words:
-    return line._replace(size=line.size * min(1, room / max(line.width, 1)))
 
 
 def _jump(start: complex, end: complex, reward: object) -> Iterator[Mark]:

@@ -10,7 +10,7 @@ from symmdp.errors import SymmdpError
 from symmdp.model.models import MDP, MarkovChain, Model
 from symmdp.pictures.lettering import exactly, name_lines, roughly, signed, wrap
 from symmdp.pictures.overlay import Overlay
-from symmdp.pictures.scene import CHOSEN, GREY, INK, REWARD, Words
+from symmdp.pictures.scene import CHOSEN, GREY, INK, REWARD, Words, fitted
 
 MOST_NODES, MOST_EDGES = 40, 120
 
@@ -84,7 +84,7 @@ def states_of(model: Model, overlay: Overlay) -> Network:
                 label = [Words(line, 12) for line in wrap(exactly(p), 28, most=4)]
                 edges.append(Edge(tail, t, label + ([] if shared else _reward(reward)), colour))
     for node, value in zip(nodes, overlay.values, strict=False):
-        node.lines.append(Words(roughly(value), 14, CHOSEN, bold=True))
+        node.lines.append(fitted(Words(roughly(value), 14, CHOSEN, bold=True), 62))
     return Network(nodes, edges, 0 if model.start is None else model.position(model.start))
 
 

@@ -8,6 +8,9 @@ import numpy as np
 from symmdp.algebra.integers import Mask
 from symmdp.analysis.setting import Setting
 
+_FORM_STATES, _FORM_CHOICES, _FORM_BITS = 30, 120, 12_000
+_STATES_TIMES_PARAMETERS = 24
+
 
 class Overlay(NamedTuple):
     values: Sequence[Any] = ()  # by state, or none at all
@@ -21,6 +24,16 @@ def overlay_of(setting: Setting, with_values: bool = True) -> Overlay:
         chosen = [] if setting.fixed is None else setting.fixed.columns.tolist()
     states = range(len(setting.model.states)) if with_values else ()
     return Overlay([setting.v[s] for s in states], frozenset(chosen))
+
+
+def has_short_forms(setting: Setting) -> bool:
+    """Whether closed forms are likely to be quick to find, and short enough to read."""
+    table = setting.model.table
+    if len(table) > _FORM_STATES or len(table.moves) > _FORM_CHOICES:
+        return False
+    if setting.symbolic:
+        return len(table) * len(setting.model.space.free) <= _STATES_TIMES_PARAMETERS
+    return sum(int(x).bit_length() for x in table.moves.totals) <= _FORM_BITS
 
 
 def _best(setting: Setting) -> Mask:

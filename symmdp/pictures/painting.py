@@ -2,12 +2,10 @@
 
 import io
 import warnings
-from contextlib import suppress
 
-from symmdp.errors import listed, note
+from symmdp.pictures.plot_fonts import families_for
 from symmdp.pictures.scene import WHITE, Scene, Words
 
-_FONT = "DejaVu Sans"
 _DPI, _MOST_PIXELS = 200, 6000
 
 
@@ -17,22 +15,25 @@ def painted(scene: Scene, kind: str) -> bytes:
     from matplotlib.patches import PathPatch, Polygon
     from matplotlib.path import Path
 
-    fonts = _fonts({c for mark in scene.marks if isinstance(mark, Words) for c in mark.text})
+    fonts = families_for("".join(mark.text for mark in scene.marks if isinstance(mark, Words)))
     # The user's own settings might send names through TeX, or crop the page.
-    with style.context(["default", {"font.family": fonts}]), warnings.catch_warnings():
+    with style.context("default"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure((scene.width / 72, scene.height / 72), facecolor=WHITE)
         axes = figure.add_axes((0, 0, 1, 1), xlim=(0, scene.width), ylim=(scene.height, 0))
         axes.set_axis_off()
         for mark in scene.marks:
             if isinstance(mark, Words):
+                # Only the bundled font is sure to have a bold face.
+                bold = mark.bold and all(c.isascii() or c in "−∞" for c in mark.text)
                 axes.text(
                     mark.baseline.real,
                     mark.baseline.imag,
                     mark.text,
                     size=mark.size,
                     color=mark.colour,
-                    weight="bold" if mark.bold else "normal",
+                    family=fonts[:1] if bold else fonts,
+                    weight="bold" if bold else "normal",
                     ha="center",
                     parse_math=False,
                 )
@@ -46,28 +47,3 @@ def painted(scene: Scene, kind: str) -> bytes:
         undated = {"CreationDate": None} if kind == "pdf" else None
         figure.savefig(data := io.BytesIO(), format=kind, dpi=dpi, metadata=undated)
     return data.getvalue()
-
-
-def _fonts(characters: set[str]) -> list[str]:
-    """The bundled font, then installed ones for the characters that it lacks."""
-    from matplotlib import font_manager as fonts
-
-    def lacking(path: str) -> set[str]:
-        font = fonts.get_font(path)
-        return {c for c in characters if not font.get_char_index(ord(c))}
-
-    found, characters = [_FONT], lacking(fonts.findfont(_FONT))
-    for path in sorted(fonts.findSystemFonts(), key=lambda x: (len(x), x)) if characters else ():
-        with suppress(OSError, RuntimeError, ValueError):  # a font that cannot be read or scaled
-            if (rest := lacking(path)) != characters and "LastResort" not in path:
-                fonts.fontManager.addfont(path)
-                found.append(fonts.get_font(path).family_name)
-                characters = rest
-        if not characters:
-            break
-    if characters:
-        note(
-            f"No installed font has {listed(sorted(characters))}, so the picture has boxes there. "
-            "Install a font that has them, or save it as SVG."
-        )
-    return found

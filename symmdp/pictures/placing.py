@@ -116,7 +116,10 @@ def _sizes(networks: Sequence[Network]) -> list[float]:
         max(_room(node.lines, node.shape) for node in versions)
         for versions in zip(*(network.nodes for network in networks), strict=True)
     ]
-    usual = max([48, *(size for size in needed if size <= 84)])
+    circles = (
+        x for x, node in zip(needed, networks[0].nodes, strict=True) if node.shape == "circle"
+    )
+    usual = max([48, *(size for size in circles if size <= 100)])
     least = {"point": 2 * _DOT, "circle": usual, "square": 0.8 * usual}
     return [max(x, least[node.shape]) for x, node in zip(needed, networks[0].nodes, strict=True)]
 

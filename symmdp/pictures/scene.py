@@ -61,6 +61,10 @@ def arrowhead(base: complex, tip: complex, colour: str) -> Shape:
     return Shape([tip, base + side, base - side], fill=colour)
 
 
+def fitted(line: Words, room: float) -> Words:
+    return line._replace(size=line.size * min(1, room / max(line.width, 1)))
+
+
 def extent(lines: Sequence[Words]) -> tuple[float, float]:
     return max((x.width for x in lines), default=0), sum(x.size * LEADING for x in lines)
 
