@@ -1,5 +1,6 @@
 """Exact and symbolic answers for Markov chains, reward processes and decision processes."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from symmdp.algorithms.iteration import PolicyStep, Step, policy_iteration, q_sweeps, sweep, sweeps
@@ -19,7 +20,6 @@ from symmdp.analysis.regions.results import (
 from symmdp.analysis.results import QValues, Solution, Values
 from symmdp.analysis.values import long_run, q_values, solve, values
 from symmdp.analysis.views import graph, reward_process, reward_vector, transition_matrix
-from symmdp.certificates.api import Checked, certify, check
 from symmdp.claims.files import verify
 from symmdp.claims.report import Claim, Report
 from symmdp.errors import LimitError, SymmdpError, SymmdpWarning
@@ -28,15 +28,26 @@ from symmdp.formats.environments import from_gymnasium
 from symmdp.formats.files import load
 from symmdp.formats.saving import save
 from symmdp.model.grids import gridworld
-from symmdp.model.models import MDP, MRP, MarkovChain, Model, Outcome
-from symmdp.notebook import Explanation, explain
-from symmdp.notebook import install as _install_displays
-from symmdp.pictures.diagrams import draw
-from symmdp.pictures.plots import plot
-from symmdp.pictures.report import report
+from symmdp.model.kinds import MDP, MRP, MarkovChain
+from symmdp.model.models import Model, Outcome
 
 if TYPE_CHECKING:
     from symmdp.algebra.symbolic import gamma
+    from symmdp.certificates.api import Checked, certify, check
+    from symmdp.pictures.diagrams import draw
+    from symmdp.pictures.plots import plot
+    from symmdp.pictures.report import report
+    from symmdp.render.worked import Explanation, explain
+
+# A command should not wait for what it does not use: sympy, above all.
+_ON_DEMAND = {
+    "gamma": "algebra.symbolic",
+    **dict.fromkeys(("Checked", "certify", "check"), "certificates.api"),
+    **dict.fromkeys(("Explanation", "explain"), "render.worked"),
+    "draw": "pictures.diagrams",
+    "plot": "pictures.plots",
+    "report": "pictures.report",
+}
 
 __all__ = [
     "MDP",
@@ -101,13 +112,12 @@ __all__ = [
     "verify",
 ]
 
-_install_displays()
-
 
 def __getattr__(name: str) -> Any:
-    # `gamma` is a sympy symbol, and the command line should not wait for sympy to import.
-    if name == "gamma":
-        from symmdp.algebra.symbolic import gamma
+    if name not in _ON_DEMAND:
+        raise AttributeError(f"module 'symmdp' has no attribute {name!r}")
+    return getattr(import_module(f"symmdp.{_ON_DEMAND[name]}"), name)
 
-        return gamma
-    raise AttributeError(f"module 'symmdp' has no attribute {name!r}")
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from hypothesis import strategies as st
 
 from symmdp.errors import SymmdpError
-from symmdp.model.models import MDP, MRP, MarkovChain
+from symmdp.model.kinds import MDP, MRP, MarkovChain
 from symmdp.numbers.reading import Number, read_number
 
 if TYPE_CHECKING:

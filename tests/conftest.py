@@ -7,7 +7,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
-from symmdp.cli import app
+from symmdp.cli import application
+
+app = application()
 
 quiet = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=60, derandomize=True, **quiet)

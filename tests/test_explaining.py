@@ -117,10 +117,10 @@ def test_answers_display_in_jupyter():
         (sm.values(sm.load("gridworld-4x4")), "0  -1  -2  -3"),
         (sm.verify("silver-lecture-2"), "leaving out the immediate reward"),
     ]:
-        assert shown in answer._repr_markdown_()
+        assert shown in answer._repr_mimebundle_()["text/markdown"]
         assert len(repr(answer)) < 1000
-    assert "<svg" in mdp._repr_svg_()
-    assert sm.solve(sm.load("gambler"))._repr_markdown_() is None
+    assert "<svg" in mdp._repr_mimebundle_()["image/svg+xml"]
+    assert sm.solve(sm.load("gambler"))._repr_mimebundle_() == {}
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -15,8 +15,10 @@ from symmdp.algorithms.sweeps import after_sweep, as_totals, greedy_for_q
 from symmdp.analysis.results import QValues, Values, greedy_by_name
 from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import FINITE, UNDEFINED, Totals
+from symmdp.displayed import Displayed
 from symmdp.model.draft import Action, State
-from symmdp.model.models import MDP, Model
+from symmdp.model.kinds import MDP
+from symmdp.model.models import Model
 from symmdp.model.policies import Policy
 from symmdp.numbers.extended import Infinite, Undefined
 from symmdp.numbers.reading import Number
@@ -39,7 +41,7 @@ def distance(first: Totals, second: Totals) -> fmpq | Infinite | Undefined:
     return max(abs(fmpq(gaps[s])) for s in largest)
 
 
-class Step:
+class Step(Displayed):
     """The k-th step of an algorithm."""
 
     def __init__(self, k: int, setting: Setting, truth: Setting) -> None:

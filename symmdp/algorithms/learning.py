@@ -16,6 +16,7 @@ from symmdp.algorithms.targets import target_of
 from symmdp.analysis.evaluation import look_ahead
 from symmdp.analysis.results import QValues, Values
 from symmdp.analysis.setting import Setting
+from symmdp.displayed import Displayed
 from symmdp.errors import SymmdpError
 from symmdp.model.draft import Action, State
 from symmdp.model.models import Model
@@ -29,7 +30,7 @@ _EPISODES, _STEPS = 20_000, 2_000_000
 _NEGLIGIBLE = 1e-9
 
 
-class Learning:
+class Learning(Displayed):
     """A learner's estimates, and the exact values that they should tend to."""
 
     def __init__(

@@ -14,7 +14,8 @@ from symmdp.analysis.results import QValues, Values
 from symmdp.analysis.setting import Setting
 from symmdp.errors import SymmdpError, located, quoted
 from symmdp.model.description import require_keys, sequence
-from symmdp.model.models import MDP, Model
+from symmdp.model.kinds import MDP
+from symmdp.model.models import Model
 from symmdp.numbers.reading import Number
 from symmdp.numbers.text import brief, exact_text
 

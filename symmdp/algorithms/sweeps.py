@@ -17,6 +17,7 @@ from symmdp import limits
 from symmdp.algebra import integers as ints
 from symmdp.algebra.integers import Mask
 from symmdp.algebra.rationals import Rationals
+from symmdp.algebra.unreduced import Unreduced
 from symmdp.algorithms.inputs import initial_q, initial_v
 from symmdp.analysis.optimum import Optimum
 from symmdp.analysis.setting import Setting
@@ -112,7 +113,7 @@ def q_sweeps(setting: Setting, in_place: bool, initial: Any) -> Sweeps:
         raise SymmdpError("This model has no actions, so it has no q. Sweep its values.")
     if setting.optimal:
         setting.require_optimum()
-    q, value = initial_q(setting.model, initial), state_value(setting)
+    q, value = initial_q(setting.model, initial), _state_value(setting)
     v = [value(s, q) for s in range(len(setting.model.states))]
     return _sweeps(setting, v, in_place, q)
 
@@ -126,14 +127,16 @@ def _sweeps(setting: Setting, v: list[fmpq], in_place: bool, q: list[fmpq] | Non
     return _at_once(setting, v)
 
 
-def state_value(setting: Setting) -> Callable[[int, Sequence[Any]], Any]:
+def _state_value(
+    setting: Setting, held: Callable[[list[Any]], list[Any]] = list
+) -> Callable[[int, Sequence[Any]], Any]:
     """From a state and q to v: the best q, or the policy's mean."""
     offsets = setting.model.table.offsets.tolist()
     if setting.optimal:
         best = min if setting.model.objective == "min" else max
         return lambda s, q: best(q[offsets[s] : offsets[s + 1]])
     policy = setting.policy
-    shares = list(zip(policy.entries.entries(), policy.columns.tolist(), strict=True))
+    shares = list(zip(held(policy.entries.entries()), policy.columns.tolist(), strict=True))
     rows = [shares[policy.offsets[s] : policy.offsets[s + 1]] for s in range(len(policy))]
     return lambda s, q: sum(p * q[choice] for p, choice in rows[s])
 
@@ -141,11 +144,25 @@ def state_value(setting: Setting) -> Callable[[int, Sequence[Any]], Any]:
 def _one_by_one(
     setting: Setting, v: list[Any], in_place: bool, q: list[Any] | None = None
 ) -> Sweeps:
-    table, value, each_action = setting.model.table, state_value(setting), q is not None
-    gamma, rewards, moves = setting.names["gamma"], table.rewards.entries(), table.moves
-    steps = list(zip(moves.entries.entries(), moves.columns.tolist(), strict=True))
+    def held(numbers: list[Any]) -> list[Any]:
+        return numbers if setting.varies else list(map(Unreduced.of, numbers))
+
+    def given(vector: list[Any]) -> Vector:
+        return (
+            vector
+            if setting.varies
+            else Totals.of(Rationals.of_pairs([(x.p, x.q) for x in vector]))
+        )
+
+    table, value, each_action = setting.model.table, _state_value(setting, held), q is not None
+    (gamma,), rewards, moves = (
+        held([setting.names["gamma"]]),
+        held(table.rewards.entries()),
+        table.moves,
+    )
+    steps = list(zip(held(moves.entries.entries()), moves.columns.tolist(), strict=True))
     rows = [steps[moves.offsets[c] : moves.offsets[c + 1]] for c in range(len(moves))]
-    q = list(q or rewards)
+    v, q = held(v), held(q) if q else rewards
     for k in count(1):
         progress.at("sweeping", k, "sweeps")
         seen, v, q = v, list(v), list(q)
@@ -156,7 +173,7 @@ def _one_by_one(
                 if each_action:
                     v[s] = value(s, q)
             v[s] = value(s, q)
-        yield v, q
+        yield given(v), given(q)
 
 
 def _at_once(setting: Setting, start: list[fmpq]) -> Sweeps:

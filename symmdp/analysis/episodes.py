@@ -14,7 +14,8 @@ from symmdp.algebra.functions import RationalFunction
 from symmdp.analysis.setting import Setting
 from symmdp.errors import SymmdpError, quoted
 from symmdp.model.description import sequence
-from symmdp.model.models import MDP, Model
+from symmdp.model.kinds import MDP
+from symmdp.model.models import Model
 from symmdp.model.policies import Policy
 from symmdp.numbers.reading import Number, read_number
 from symmdp.numbers.text import brief

@@ -11,7 +11,7 @@ from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import FINITE, UNDEFINED, Totals
 from symmdp.errors import SymmdpError
 from symmdp.model.draft import State
-from symmdp.model.models import MDP
+from symmdp.model.kinds import MDP
 from symmdp.model.policies import Policy
 from symmdp.numbers.reading import Number
 

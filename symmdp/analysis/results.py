@@ -16,6 +16,7 @@ from symmdp.analysis.evaluation import SymbolicLookahead
 from symmdp.analysis.regions.pieces import Pieced
 from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import Totals
+from symmdp.displayed import Displayed
 from symmdp.model.draft import Action, State
 from symmdp.model.models import Model
 from symmdp.numbers.text import brief
@@ -77,7 +78,7 @@ class WhyUndefined(NamedTuple):
     limit: "Expr"  # of V(γ), as γ rises to 1
 
 
-class _ByState(Mapping[State, T], Generic[T]):
+class _ByState(Displayed, Mapping[State, T], Generic[T]):
     def __init__(self, model: Model) -> None:
         self._model, self._index = model, model.named.index
 
@@ -198,7 +199,7 @@ def policy_by_name(model: Model, policy: Index) -> dict[State, Action]:
     return {state: model.named.actions[choice] for state, choice, ends in chosen if not ends}
 
 
-class Solution:
+class Solution(Displayed):
     """The optimum of a decision process at one γ."""
 
     def __init__(self, setting: Setting) -> None:

@@ -24,7 +24,8 @@ from symmdp.analysis.regions.parameter import over_parameter
 from symmdp.analysis.regions.pieces import Partition, Pieced
 from symmdp.analysis.totals import Totals
 from symmdp.errors import SymmdpError, quoted
-from symmdp.model.models import MDP, Model, require_model, require_numbers
+from symmdp.model.kinds import MDP
+from symmdp.model.models import Model, require_model, require_numbers
 from symmdp.model.policies import Policy, deterministic, find_policy
 from symmdp.model.table import Table
 from symmdp.numbers.extended import Infinite

@@ -8,7 +8,8 @@ from flint import fmpq
 from symmdp.analysis.setting import Setting
 from symmdp.errors import SymmdpError
 from symmdp.model.draft import Named, State
-from symmdp.model.models import MDP, MRP, Model
+from symmdp.model.kinds import MDP, MRP
+from symmdp.model.models import Model
 from symmdp.model.policies import Policy
 from symmdp.numbers.reading import Number
 

@@ -49,6 +49,13 @@ def verify_all(sources: Iterable[Source]) -> Report:
     return verifier.report
 
 
+def read_and_judge(path: Path) -> tuple[list[Any], Report]:
+    """A file's documents and their report, which need hold no claims."""
+    verifier, trees = _Verifier(), _trees(path)
+    verifier.judge_file(path, trees)
+    return trees, verifier.report
+
+
 def _trees(path: Path) -> list[Any]:
     with located(file=shown(path)), collector_paused():
         if path.suffix.lower() in markdown.SUFFIXES:
@@ -149,7 +156,8 @@ class _Verifier:
 
     def _model(self, document: Mapping[str, Any], path: Path) -> Model | None:
         if holds_model(document):
-            return read_model(document)
+            self.report.models.append(read_model(document))
+            return self.report.models[-1]
         for key in document:
             if key in MODEL_KEYS and key != "name":
                 raise SymmdpError(
@@ -172,6 +180,7 @@ class _Verifier:
         loaded, key = self._models.setdefault(path.resolve(), {}), frozenset(options.items())
         if key not in loaded:
             loaded[key] = load(path, **options)
+            self.report.models.append(loaded[key])
         return loaded[key]
 
     def _setting(

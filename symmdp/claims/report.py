@@ -6,8 +6,10 @@ from typing import Any
 
 from symmdp.analysis.evaluation import Exact
 from symmdp.claims.verdicts import Verdict
+from symmdp.displayed import Displayed
 from symmdp.errors import SymmdpError
 from symmdp.model.draft import Action, State
+from symmdp.model.models import Model
 from symmdp.numbers.text import brief
 
 
@@ -43,10 +45,11 @@ class Claim:
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class Report(Displayed):
     claims: list[Claim] = field(default_factory=list)
     errors: list[SymmdpError] = field(default_factory=list)  # files that could not be judged
     skipped: list[str] = field(default_factory=list)  # a folder's files of some other kind
+    models: list[Model] = field(default_factory=list)  # in order of first mention
 
     @property
     def ok(self) -> bool:

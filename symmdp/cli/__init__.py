@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Iterable
 from importlib import import_module
 
 import typer
@@ -13,17 +14,22 @@ _COMMANDS = (
     *("draw", "plot", "report", "convert", "examples"),
 )
 
-app = typer.Typer(
-    help="Exact and symbolic answers for Markov chains, reward processes and decision processes. "
-    "Exit status: 0 all is well, 1 a claim or certificate fails, 2 bad input.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for name in _COMMANDS:
-    app.command()(getattr(import_module(f"symmdp.cli.{name}"), name))
+
+def application(commands: Iterable[str] = _COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(
+        help="Exact and symbolic answers for Markov chains, reward processes and decision "
+        "processes. Exit status: 0 all is well, 1 a claim or certificate fails, 2 bad input."
+    )(lambda: None)
+    for name in commands:
+        app.command()(getattr(import_module(f"symmdp.cli.{name}"), name))
+    return app
 
 
 def main() -> None:
@@ -31,4 +37,5 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     stop_at_once_on_interrupt()
-    app(prog_name="symmdp")
+    # Only the command that is asked for is loaded.
+    application([x for x in sys.argv[1:2] if x in _COMMANDS] or _COMMANDS)(prog_name="symmdp")

@@ -10,8 +10,6 @@ from typing import Annotated, Any
 
 import typer
 
-from symmdp.analysis.setting import Setting
-from symmdp.certificates.writing import certificate_of, write_certificate
 from symmdp.cli.waiting import printing, showing_progress
 from symmdp.errors import SymmdpError, SymmdpWarning, quoted
 from symmdp.formats.files import find
@@ -95,12 +93,6 @@ def read_initial(texts: list[str] | None) -> Any:
     if not texts or (len(texts) == 1 and "=" not in texts[0]):
         return texts[0] if texts else 0
     return {state.strip(): x for state, _, x in (text.rpartition("=") for text in texts)}
-
-
-def save_certificate(setting: Setting, path: Path | None, model: str) -> None:
-    if path is not None:
-        require_other_file(path, model)
-        write_certificate(certificate_of(setting), path)
 
 
 def require_other_file(path: Path, model: str) -> None:

@@ -15,10 +15,9 @@ from symmdp.cli.common import (
     SetOption,
     UntilOption,
     reporting,
-    save_certificate,
     with_values,
 )
-from symmdp.cli.output import FormatOption, OutputOption, show
+from symmdp.cli.output import FormatOption, OutputOption, save_certificate, show
 from symmdp.errors import SymmdpError
 from symmdp.formats.files import load
 from symmdp.render.derivations import derivation_blocks, derivation_json

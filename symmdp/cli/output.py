@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 import typer
 
 from symmdp.analysis.setting import Setting
+from symmdp.certificates.writing import certificate_of, write_certificate
 from symmdp.cli.common import require_other_file, say
 from symmdp.errors import SymmdpError, located
 from symmdp.formats.source import write_text
@@ -55,3 +56,9 @@ def show(
         # Without the byte order mark, Excel misreads names that are not ASCII.
         write_text(output, "\ufeff" * (form == "csv" and not text.isascii()) + text + "\n")
     say(json.dumps({"ok": True, "output": str(output)}) if as_json else f"Wrote {output}.")
+
+
+def save_certificate(setting: Setting, path: Path | None, model: str) -> None:
+    if path is not None:
+        require_other_file(path, model)
+        write_certificate(certificate_of(setting), path)

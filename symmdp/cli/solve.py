@@ -20,10 +20,9 @@ from symmdp.cli.common import (
     UntilOption,
     read_initial,
     reporting,
-    save_certificate,
     with_values,
 )
-from symmdp.cli.output import FormatOption, OutputOption, show
+from symmdp.cli.output import FormatOption, OutputOption, save_certificate, show
 from symmdp.errors import SymmdpError
 from symmdp.formats.files import load
 from symmdp.render.values import values_blocks, values_json

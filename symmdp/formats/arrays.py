@@ -11,7 +11,8 @@ from symmdp import limits
 from symmdp.algebra.integers import Index
 from symmdp.errors import SymmdpError, note, quoted, suggestion
 from symmdp.model.draft import Action, Draft
-from symmdp.model.models import MDP, Model, model_of, require_model, require_numbers
+from symmdp.model.kinds import MDP, model_of
+from symmdp.model.models import Model, require_model, require_numbers
 from symmdp.numbers.reading import Number
 
 _LAYOUTS = {

@@ -6,7 +6,8 @@ from typing import Any
 from symmdp.errors import SymmdpError, located
 from symmdp.model.description import draft_decisions, draft_process, mapping, require_keys
 from symmdp.model.grids import GRID_KEYS, gridworld
-from symmdp.model.models import Model, model_of
+from symmdp.model.kinds import model_of
+from symmdp.model.models import Model
 from symmdp.model.parameters import read_parameters
 
 _FORMS = ("transitions", "actions", "matrix", "grid")

@@ -11,7 +11,8 @@ from flint import fmpq
 
 from symmdp.formats.names import as_text, report_lost
 from symmdp.formats.trees import TABLE_KEYS
-from symmdp.model.models import MDP, Model
+from symmdp.model.kinds import MDP
+from symmdp.model.models import Model
 from symmdp.numbers.text import exact_text
 
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,15})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")

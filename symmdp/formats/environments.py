@@ -7,7 +7,7 @@ import numpy as np
 
 from symmdp.errors import SymmdpError, listed, note, quoted
 from symmdp.model.draft import Draft
-from symmdp.model.models import MDP
+from symmdp.model.kinds import MDP
 from symmdp.numbers.reading import Number
 
 # What gymnasium.make puts round every environment.

@@ -1,4 +1,4 @@
-"""The three kinds of model. A chain has no rewards; a reward process has no decisions."""
+"""What every kind of model has: states, outcomes and parameters."""
 
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
@@ -11,13 +11,14 @@ import numpy as np
 from flint import fmpq
 
 from symmdp.algebra.sparse import Rows
+from symmdp.displayed import Displayed
 from symmdp.errors import SymmdpError, located, quoted, suggestion
-from symmdp.model.description import draft_decisions, draft_process, mapping
+from symmdp.model.description import mapping
 from symmdp.model.draft import Action, Named, State, choice_text, plain, require_name
 from symmdp.model.exploring import explore
 from symmdp.model.instances import table_at
 from symmdp.model.layout import Layout
-from symmdp.model.parameters import Declared, Parameters, read_parameters
+from symmdp.model.parameters import Parameters
 from symmdp.model.policies import BUILT_IN, read_policy
 from symmdp.model.table import Table
 from symmdp.numbers.reading import Number, read_discount
@@ -32,9 +33,10 @@ class Outcome(NamedTuple):
     to: State
 
 
-class Model:
+class Model(Displayed):
     """What the three kinds share. Models are immutable; analyses are functions of them."""
 
+    decisions = False
     name: str | None
     states: tuple[State, ...]
     start: State | None
@@ -62,10 +64,11 @@ class Model:
 
         `moves(state)` returns its row, as the constructor takes it; None makes it terminal.
 
+        >>> from symmdp import MarkovChain
         >>> MarkovChain.from_function(lambda n: {n - 1: 0.5, n: 0.5} if n else None, [3]).states
         (3, 2, 1, 0)
         """
-        rows, order = explore(moves, states, issubclass(cls, MDP))
+        rows, order = explore(moves, states, cls.decisions)
         build: Any = cls
         model: Self = build(
             rows, terminal=[s for s in order if s not in rows], states=order, **settings
@@ -116,6 +119,7 @@ class Model:
     def set(self, values: Mapping[Any, Number] | None = None, /, **more: Number) -> Self:
         """Return the model with values for some parameters. A parameter's own name frees it.
 
+        >>> from symmdp import MRP
         >>> rows = {"A": {"A": "p", "end": "1 - p"}}
         >>> MRP(rows, {"A": 1}, terminal=["end"], parameters=["p"]).set(p=0).outcomes("A")
         [Outcome(p=1, reward=1, to='end')]
@@ -127,7 +131,7 @@ class Model:
 
         def describe(choice: int) -> tuple[str, object]:
             state = self.states[self.table.owners[choice]]
-            return choice_text(state, self.named.actions[choice], isinstance(self, MDP)), None
+            return choice_text(state, self.named.actions[choice], self.decisions), None
 
         with located(values), space.blamed():
             table = table_at(general.table, space.values, describe)
@@ -258,111 +262,6 @@ class Model:
         return f"<{type(self).__name__}{title}: {len(self.states):,} states>"
 
 
-class MRP(Model):
-    """A Markov reward process. A reward is paid on the step that leaves a state.
-
-    >>> MRP({"A": {"A": "1/2", "end": "1/2"}}, rewards={"A": 1}, terminal=["end"]).outcomes("A")
-    [Outcome(p=1/2, reward=1, to='A'), Outcome(p=1/2, reward=1, to='end')]
-    """
-
-    def __init__(
-        self,
-        transitions: Mapping[Any, Any] | None = None,
-        rewards: Mapping[Any, Number] | Iterable[Number] | None = None,
-        *,
-        terminal: Iterable[State] | None = None,
-        states: Iterable[State] | None = None,
-        matrix: Iterable[Iterable[Number]] | None = None,
-        gamma: Number | None = None,
-        start: State | None = None,
-        objective: str | None = None,
-        name: str | None = None,
-        parameters: Declared | None = None,
-        set: Mapping[Any, Number] | None = None,
-    ) -> None:
-        space = read_parameters(parameters)
-        named = draft_process(transitions, matrix, rewards, terminal, states).build(space.declared)
-        self._fill(
-            named, space=space, set=set, name=name, gamma=gamma, start=start, objective=objective
-        )
-
-
-class MarkovChain(Model):
-    """A Markov chain: a process that pays nothing."""
-
-    def __init__(
-        self,
-        transitions: Mapping[Any, Any] | None = None,
-        *,
-        terminal: Iterable[State] | None = None,
-        states: Iterable[State] | None = None,
-        matrix: Iterable[Iterable[Number]] | None = None,
-        gamma: Number | None = None,
-        start: State | None = None,
-        name: str | None = None,
-        parameters: Declared | None = None,
-        set: Mapping[Any, Number] | None = None,
-    ) -> None:
-        space = read_parameters(parameters)
-        named = draft_process(transitions, matrix, None, terminal, states).build(space.declared)
-        if not named.table.payments.is_zero():
-            raise SymmdpError("A MarkovChain has no rewards. Build an MRP instead.")
-        self._fill(named, space=space, set=set, name=name, gamma=gamma, start=start)
-
-
-class MDP(Model):
-    """A Markov decision process. Each state has its own actions.
-
-    >>> mdp = MDP({"A": {"stay": "A", "go": {"reward": 1, "to": "end"}}}, terminal=["end"])
-    >>> mdp.actions("A"), mdp.outcomes("A", "go")
-    (('stay', 'go'), [Outcome(p=1, reward=1, to='end')])
-    """
-
-    def __init__(
-        self,
-        actions: Mapping[Any, Any],
-        rewards: Mapping[Any, Number] | Iterable[Number] | None = None,
-        *,
-        terminal: Iterable[State] | None = None,
-        states: Iterable[State] | None = None,
-        policies: Mapping[str, Any] | None = None,
-        gamma: Number | None = None,
-        start: State | None = None,
-        objective: str | None = None,
-        name: str | None = None,
-        parameters: Declared | None = None,
-        set: Mapping[Any, Number] | None = None,
-    ) -> None:
-        space = read_parameters(parameters)
-        named = draft_decisions(actions, rewards, terminal, states).build(space.declared)
-        self._fill(
-            named,
-            space=space,
-            set=set,
-            name=name,
-            gamma=gamma,
-            start=start,
-            objective=objective,
-            policies=policies,
-        )
-
-    def actions(self, state: State) -> tuple[Action, ...]:
-        return tuple(self.choices(self.position(state)))
-
-    @property
-    def policies(self) -> Mapping[str, Mapping[State, Mapping[Action, "Expr"]]]:
-        """The model's own named policies, each as state → action → probability."""
-        from symmdp.algebra.symbolic import to_sympy
-
-        return MappingProxyType({
-            name: {
-                state: {action: to_sympy(p) for action, p in row.items()}
-                for state, row in self.exact_policy(rows).items()
-            }
-            for name, rows in self.policy_rows.items()
-        })  # fmt: skip
-
-
 def require_model(model: object) -> None:
     if not isinstance(model, Model):
         raise SymmdpError(
@@ -378,9 +277,3 @@ def require_numbers(model: Model, what: str, policy: Rows | None = None) -> None
             f"{'has' if len(names) == 1 else 'have'} none. Use --set {names[0]}=…, "
             "'set' in a file, or the model's set method."
         )
-
-
-def model_of(named: Named, decisions: bool, **settings: Any) -> Model:
-    """The simplest kind of model that holds a table."""
-    kind = MDP if decisions else MarkovChain if named.table.payments.is_zero() else MRP
-    return kind.of(named, **settings)

@@ -2,18 +2,14 @@
 
 import re
 import textwrap
-import unicodedata
 
 from flint import fmpq
 
 from symmdp.numbers.text import decimal_text, exact_text
-from symmdp.render.layout import cell_len, exact_cell, printable
+from symmdp.render.layout import GREEK, cell_len, exact_cell, printable
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹", "^")
-_SYMBOLS = {
-    unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda"): letter
-    for letter in "αβγδεζηθικλμνξπρστυφχψω"
-} | {"oo": "∞"}
+_SYMBOLS = {name: letter for letter, name in GREEK.items()} | {"oo": "∞"}
 
 
 def symbols(formula: str) -> str:

@@ -15,7 +15,8 @@ from symmdp.analysis.setting import Setting
 from symmdp.errors import SymmdpError, located, quoted
 from symmdp.formats.source import write_text
 from symmdp.model.draft import State
-from symmdp.model.models import MarkovChain, Model, require_model
+from symmdp.model.kinds import MarkovChain
+from symmdp.model.models import Model, require_model
 from symmdp.model.policies import Policy
 from symmdp.numbers.reading import GAMMA_NAMES, Number, read_discount, read_number
 from symmdp.numbers.text import gamma_text

@@ -8,7 +8,8 @@ from flint import fmpq
 from symmdp.algebra.intervals import point_text
 from symmdp.analysis.setting import Setting
 from symmdp.errors import SymmdpError
-from symmdp.model.models import MDP, MRP, MarkovChain, Model
+from symmdp.model.kinds import MDP, MRP, MarkovChain
+from symmdp.model.models import Model
 from symmdp.pictures.diagrams import draw, in_full
 from symmdp.pictures.lettering import symbols
 from symmdp.pictures.markup import as_html

@@ -1,22 +1,16 @@
 """Blocks as LaTeX, for a document that loads amsmath."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 from symmdp.numbers.text import brief
 from symmdp.render.blocks import Block, Drawing, Equation, Math, Matrix, Part, Table, Text, parts_of
-from symmdp.render.layout import printable
+from symmdp.render.layout import GREEK, printable
 
-_GREEK = {
-    letter: name.replace("lamda", "lambda")
-    for letter in "αβγδεζηθικλμνξπρστυφχψω"
-    if (name := unicodedata.name(letter).rpartition(" ")[2].lower())
-}
 _SYMBOLS = {
     **{"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "→": r"\to", "·": r"\cdot"},
     **{"↑": r"\uparrow", "↓": r"\downarrow", "←": r"\leftarrow", "×": r"\times", "…": r"\dots"},
-    **{letter: "\\" + name for letter, name in _GREEK.items()},
+    **{letter: "\\" + name for letter, name in GREEK.items()},
 }
 _ESCAPES = str.maketrans({
     **{special: "\\" + special for special in "#$%&_{}"},
@@ -39,7 +33,7 @@ def escaped(text: str) -> str:
 
 def _name(name: str) -> str:
     stem, _, index = name.partition("_")
-    if stem in _GREEK.values():
+    if stem in GREEK.values():
         head = "\\" + stem
     else:
         head = _WORDS.get(stem) or _SYMBOLS.get(stem) or (stem if len(stem) == 1 else "")

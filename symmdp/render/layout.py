@@ -1,6 +1,7 @@
 """Plain tables that fit 80 columns. A cell too wide for its column spills; none is cut."""
 
-import textwrap
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 from flint import fmpq
@@ -13,6 +14,11 @@ from symmdp.numbers.text import brief, decimal_text
 
 WIDTH = 80
 _GAP = 2
+# Unicode spells one of them lamda.
+GREEK = {
+    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδεζηθικλμνξπρστυφχψω"
+}
 
 
 def printable(thing: object) -> str:
@@ -58,7 +64,9 @@ def wrapped(text: str, indent: int = 0, hang: int = 0) -> list[str]:
     text = printable(text)
     # Wide scripts take two columns to a character.
     room = (WIDTH - indent - hang) * len(text) // max(cell_len(text), len(text), 1)
-    first, *rest = textwrap.wrap(text, max(room, 1), break_on_hyphens=False) or [""]
+    # Whole words where they fit. textwrap is slow on long formulas.
+    line = rf"\S(?:.{{0,{max(room, 2) - 2}}}\S)?(?= |$)|\S{{1,{max(room, 1)}}}"
+    first, *rest = re.findall(line, text) or [""]
     return [" " * indent + first, *(" " * (indent + hang) + line for line in rest)]
 
 

@@ -10,7 +10,8 @@ from symmdp.analysis.order import compare
 from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import Totals
 from symmdp.errors import SymmdpError, quoted
-from symmdp.model.models import MDP, Model
+from symmdp.model.kinds import MDP
+from symmdp.model.models import Model
 from symmdp.model.policies import Policy
 from symmdp.numbers.reading import Number
 from symmdp.numbers.text import brief

@@ -21,7 +21,7 @@ from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import Totals
 from symmdp.errors import SymmdpError, quoted
 from symmdp.formats.arrays import to_arrays
-from symmdp.model.models import MDP
+from symmdp.model.kinds import MDP
 from symmdp.numbers.floats import read_float
 from symmdp.numbers.reading import Number, read_number
 from symmdp.numbers.text import exact_text

@@ -14,6 +14,7 @@ from symmdp.analysis.chains.structure import Start
 from symmdp.analysis.results import Values
 from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import Totals
+from symmdp.displayed import Displayed
 from symmdp.errors import SymmdpError
 from symmdp.model.columns import read_distributions
 from symmdp.model.description import mapping
@@ -54,7 +55,7 @@ class ChainClass(NamedTuple):
     reversible: bool
 
 
-class Chain:
+class Chain(Displayed):
     """A `start` is a state, a distribution over states, or "uniform"."""
 
     def __init__(self, setting: Setting) -> None:

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from symmdp.algebra import floating
 from symmdp.algebra import integers as ints
+from symmdp.algebra.graphs import SMALL
 from symmdp.algebra.integers import Index, Mask
 from symmdp.algebra.linear import solve, solve_left
 from symmdp.algebra.multivariate import Formula
@@ -89,10 +91,19 @@ class Structure:
     @cached_property
     def stationary(self) -> Rationals:
         """Each recurrent class's own, in one vector: the visits in a lap, over its length."""
-        firsts, moves = self._marked([members[0] for members in self.closed]), self._moves
+        moves, often = self._moves, self._often()
+        firsts = self._marked([max(members, key=often.__getitem__) for members in self.closed])
         lap = moves.without(firsts[moves.columns] | ~self.recurrent[moves.rows])
         visits = solve_left(lap, self._ones.only(firsts))
         return visits / (self._class_sums(visits) + self._ones.only(~self.recurrent))
+
+    def _often(self) -> list[float]:
+        """Roughly, how much each state is visited. Laps from a rare one defeat lifting."""
+        moves, size = self._moves, len(self)
+        if size <= SMALL or moves.symbolic:
+            return [0] * size
+        guess = floating.factor(size, moves.columns, moves.rows, moves.floats * (1 - 1e-9))
+        return [0] * size if guess is None else list(guess(np.ones(size)))
 
     @cached_property
     def reversible(self) -> Mask:

@@ -12,9 +12,11 @@ from symmdp.analysis.regions.pieces import Piece, attains
 from symmdp.analysis.results import QValues, Values, greedy_by_name, policy_by_name
 from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import Totals
+from symmdp.displayed import Displayed
 from symmdp.errors import SymmdpError
 from symmdp.model.draft import Action, State
-from symmdp.model.models import MDP, Model
+from symmdp.model.kinds import MDP
+from symmdp.model.models import Model
 from symmdp.model.policies import Policy
 from symmdp.numbers.reading import Number
 
@@ -64,7 +66,7 @@ class Blackwell(NamedTuple):
     start: "Expr"  # it is optimal from this γ up to 1, and not just below it
 
 
-class Regions:
+class Regions(Displayed):
     """The regions in rising order, with one breakpoint between each two."""
 
     def __init__(self, setting: Setting) -> None:

@@ -8,7 +8,8 @@ from symmdp.formats.csv.finding import REQUIRED, Row, find_table
 from symmdp.formats.source import Text, text_at
 from symmdp.model.columns import RowSumError
 from symmdp.model.draft import Draft
-from symmdp.model.models import Model, model_of
+from symmdp.model.kinds import model_of
+from symmdp.model.models import Model
 
 _LONG = ("state", "action", "next_state", "probability", "reward")
 # A matrix entry made only of these is zero: 0, 0.00, 0%, or the dash of an accounting format.

@@ -9,7 +9,8 @@ import numpy as np
 from symmdp.errors import SymmdpError, listed, note, quoted
 from symmdp.formats.csv.cells import likeness, protect
 from symmdp.formats.names import as_text, report_lost
-from symmdp.model.models import MDP, Model, require_numbers
+from symmdp.model.kinds import MDP
+from symmdp.model.models import Model, require_numbers
 from symmdp.numbers.text import exact_text
 
 

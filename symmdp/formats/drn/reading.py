@@ -8,7 +8,8 @@ from symmdp import limits
 from symmdp.errors import Line, SymmdpError, listed, located, quoted, suggestion
 from symmdp.formats.source import Text, text_at
 from symmdp.model.draft import Action, Draft, State
-from symmdp.model.models import Model, model_of
+from symmdp.model.kinds import model_of
+from symmdp.model.models import Model
 
 # The label that our own files give to terminal states.
 DONE = "done"

@@ -7,7 +7,8 @@ from flint import fmpq
 from symmdp.errors import note
 from symmdp.formats.drn.reading import DONE
 from symmdp.formats.names import as_text, report_lost
-from symmdp.model.models import MDP, Model, require_numbers
+from symmdp.model.kinds import MDP
+from symmdp.model.models import Model, require_numbers
 from symmdp.numbers.text import gamma_text
 
 _WORD = re.compile(r"[\w.+-]+")
