@@ -18,7 +18,8 @@ from symmdp.claims.diagnosis.slips import Slip, Slips
 from symmdp.claims.verdicts import Standard
 from symmdp.numbers.decimals import read_decimal
 
-_BUDGET = 0.012
+# The likeliest slip may overdraw the budget, so that one number of two digits gets a try.
+_BUDGET, _FIRST = 0.006, 0.012
 _MOST_CAUSES = 3
 
 
@@ -85,10 +86,10 @@ def diagnose(
     if not table.wrong.any():
         return None
     places, printed = [x.place for x in entries], [(x.text, x.value) for x in entries]
-    seen: set[str] = set()
+    seen, most = set[str](), _FIRST
     for slip in Slips(setting, on_q, places, printed, table.wrong):
-        if slip.kind not in seen and 0 < (chance := table.chance(slip)) <= left:
-            left -= chance
+        if slip.kind not in seen and 0 < (chance := table.chance(slip)) <= most:
+            most = left = left - chance
             if table.fits(slip):
                 causes.append(slip.words)
                 seen.add(slip.kind)
