@@ -187,6 +187,7 @@ def test_claims(claim, passes, write):
         ("{distribution: {a: 0.5}, start: t}", "needs 'steps'"),
         ("{distribution: {a: 0.5}, start: {t: 0.5}, steps: 1}", "sum to 1/2"),
         ("{absorption: {t: {t: 1}}}", "transient"),
+        ("{steps: 1, p: {t: {z: 1/2}}, reach: {t: {z: 2/3}}}", "does not apply to 'reach'"),
         ("{v: {a: 0}, steps: 1}", "needs 'distribution' or 'p'"),
         ("{model: gridworld-5x5, period: 1}", "no single best action"),
     ],
@@ -195,6 +196,22 @@ def test_bad_claims(claim, message, write):
     with pytest.raises(sm.SymmdpError, match=message) as caught:
         sm.verify(write(SPLIT + claim))
     assert caught.value.line == 3
+
+
+def test_an_entry_is_checked_even_if_its_setting_is_already_solved(write):
+    entries = "{steps: 1, p: {t: {z: 1/2}}}\n  - {steps: 1, reach: {t: {z: 2/3}}}"
+    with pytest.raises(sm.SymmdpError, match="'steps' needs"):
+        sm.verify(write(SPLIT + entries))
+
+
+def test_a_cycling_chain_proves_no_erratum_about_one_state(write):
+    assert not sm.verify(write(SPLIT + "{start: t, limit: {t: 0}, erratum: true}")).ok
+
+
+def test_a_folder_does_not_skip_a_bare_list_of_chain_claims(write):
+    write("model: land-of-oz\nclaims: [{period: 1}]", "notes/right.yaml")
+    write("- {model: land-of-oz, stationary: {Rain: .9}}", "notes/wrong.yaml")
+    assert not sm.verify("notes").ok
 
 
 def test_command(cli):

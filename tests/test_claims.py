@@ -143,3 +143,10 @@ def test_a_claim_file_finds_its_model_beside_itself(write):
     )
     [claim] = report.claims
     assert (report.ok, claim.exact, claim.state, claim.line) == (True, Rational(7), "A", 4)
+
+
+def test_an_episode_must_be_one_that_the_named_policy_can_produce(write):
+    entry = "policy: optimal, episode: [C1, Facebook, FB]"
+    claims = f"[{{{entry}}}, {{{entry}, return: -1, probability: 0}}]"
+    report = sm.verify(write(f"model: student-mdp\nclaims: {claims}"))
+    assert [claim.ok for claim in report.claims] == [False, False, True]

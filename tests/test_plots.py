@@ -224,7 +224,7 @@ def test_the_suffix_picks_the_format(name, start, cli, write):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("student-mdp -o a.jpg", "ends in .svg"),
+        ("student-mdp -o a.jpg", "one of .svg"),
         ("student-mdp --gamma 0.9", "nothing is left to vary"),
         ("student-mdp --state C9", "There is no state"),
         ("student-mdp --over p", "There is no parameter"),

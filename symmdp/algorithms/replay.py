@@ -9,7 +9,7 @@ from symmdp.algorithms.inputs import initial_q, initial_v, read_step_size
 from symmdp.algorithms.rules import Learner, read_method
 from symmdp.algorithms.sampling import Episode, Move
 from symmdp.algorithms.sweeps import Estimate
-from symmdp.analysis.episodes import read_steps, rewards_of
+from symmdp.analysis.episodes import read_episode, rewards_of
 from symmdp.analysis.results import QValues, Values
 from symmdp.analysis.setting import Setting
 from symmdp.errors import SymmdpError, located, quoted
@@ -30,7 +30,7 @@ def _moves(model: Model, episode: Any, method: str) -> list[Move]:
     names = sequence(path, "An episode", "[C1, C2, Sleep]")
     # The action that would come next is all that Sarsa needs of an episode that goes on.
     next_action = [names.pop()] if isinstance(model, MDP) and names and len(names) % 2 == 0 else []
-    steps = read_steps(model, names)
+    steps = read_episode(model, names)
     last = model.position(names[-1])
     after = model.choice(last, next_action[0]) if next_action else int(model.table.offsets[last])
     if not model.named.terminal[last] and (

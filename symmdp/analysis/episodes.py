@@ -46,7 +46,7 @@ def episode_return(model: Model, episode: Sequence[Any], gamma: Number | None = 
     """
     from symmdp.algebra.symbolic import to_sympy
 
-    return to_sympy(return_of(Setting(model, gamma), read_steps(model, episode)))
+    return to_sympy(return_of(Setting(model, gamma), read_episode(model, episode)))
 
 
 def episode_probability(
@@ -65,13 +65,13 @@ def episode_probability(
 
     setting = Setting(model, gamma, policy)
     try:
-        steps = read_steps(model, episode)
+        steps = read_episode(model, episode)
     except ImpossibleEpisode:
         return to_sympy(fmpq())
     return to_sympy(probability_of(setting, steps, with_policy=policy is not None))
 
 
-def read_steps(model: Model, episode: Sequence[Any]) -> list[Step]:
+def read_episode(model: Model, episode: Sequence[Any]) -> list[Step]:
     names = sequence(episode, "An episode", "[C1, C2, Sleep]")
     stride = 2 if isinstance(model, MDP) else 1
     if not names or (len(names) - 1) % stride:

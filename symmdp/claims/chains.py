@@ -82,7 +82,7 @@ def _limit(entry: Entry, setting: Setting) -> Iterator[Finding]:
     elif found is None:
         for name, text in items(printed, "'limit'", "{A: 0.4}"):
             state, hint = model.states[model.position(name)], "the distribution keeps cycling"
-            yield Finding("limit", f"limit({name})", text, "none", state, holds=False, hint=hint)
+            yield Finding("limit", f"limit({name})", text, "none", state, hint=hint)
     else:
         yield from _by_state("limit", entry, setting, found)
 
@@ -139,6 +139,8 @@ def _period(entry: Entry, setting: Setting) -> Iterator[Finding]:
 
 def _reversible(entry: Entry, setting: Setting) -> Iterator[Finding]:
     truth = bool(_chain(setting).reversible.all())
+    if setting.symbolic and not truth:
+        raise SymmdpError("It is not always reversible, but may be for some parameters. Set them.")
     holds = flag(entry, "reversible") == truth
     yield Finding("reversible", "reversible", entry["reversible"], str(truth).lower(), holds=holds)
 

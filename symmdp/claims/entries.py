@@ -12,6 +12,7 @@ from symmdp.claims.hints import own_hint, table_hint, void
 from symmdp.claims.quantities import ABOUT_A_MODEL, equation
 from symmdp.claims.ranges import read_point
 from symmdp.claims.report import Claim
+from symmdp.claims.settings import require_companions
 from symmdp.claims.verdicts import Standard, Verdict, gamma_names, read_printed
 from symmdp.errors import SymmdpError, listed, located, quoted
 from symmdp.model.description import mapping, require_keys
@@ -112,7 +113,8 @@ def _require_form(entry: Any) -> None:
             raise SymmdpError(f"{key!r} needs an 'episode'. Add one.", key)
     if "over" in entry and "breakpoints" not in entry:
         raise SymmdpError("'over' goes with 'breakpoints'. To state a range, use 'for'.", entry)
-    if not any(key in entry for key in QUANTITIES):
+    require_companions(entry, quantities := [key for key in entry if key in QUANTITIES])
+    if not quantities:
         raise SymmdpError(f"This entry claims nothing. Add one of {listed(QUANTITIES)}.", entry)
 
 
@@ -149,7 +151,8 @@ def _describe(entry: Entry, setting: Setting, key: str) -> str:
         parts += filter(None, [setting.model.space.values_text()])
         if (key in ABOUT_A_CHAIN or "steps" in entry) and setting.graph_domain:
             parts += setting.graph_domain.text(SCREEN)
-        parts += [f"{name} {entry[name]}" for name in ("start", "steps") if name in entry]
+        uses = {"distribution": ("start", "steps"), "limit": ("start",), "p": ("steps",)}
+        parts += [f"{name} {entry[name]}" for name in uses.get(key, ()) if name in entry]
     if (policy := entry.get("policy")) is not None:
         parts.append(
             f"{policy} policy" if isinstance(policy, str) else f"policy of line {policy.line}"

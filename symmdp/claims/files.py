@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from symmdp.analysis.setting import Setting
-from symmdp.claims.entries import judge_entry
+from symmdp.claims.entries import QUANTITIES, judge_entry
 from symmdp.claims.findings import Entry
 from symmdp.claims.report import Claim, Report
 from symmdp.claims.settings import SETTING_KEYS, setting_of
@@ -82,10 +82,7 @@ def _no_claims(path: Path) -> SymmdpError:
 def _ours(tree: Any) -> bool:
     """Whether a folder's file is meant for us. Folders also hold other tools' settings."""
     entries = tree if isinstance(tree, list) else []
-    if any(
-        isinstance(entry, Mapping) and entry.keys() & {"v", "q", "p", "optimal", "episode"}
-        for entry in entries
-    ):
+    if any(isinstance(entry, Mapping) and entry.keys() & QUANTITIES for entry in entries):
         return True
     keys = [key.lower().rstrip("s") for key in tree] if isinstance(tree, Mapping) else []
     return any(key in ("claim", "model", "transition", "action", "matrix", "grid") for key in keys)

@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import fmpq
 
-from symmdp.analysis.episodes import ImpossibleEpisode, probability_of, read_steps, return_of
+from symmdp.analysis.episodes import ImpossibleEpisode, probability_of, read_episode, return_of
 from symmdp.analysis.evaluation import Exact
 from symmdp.analysis.setting import Setting
 from symmdp.claims.chains import ABOUT_A_CHAIN, n_step
@@ -64,24 +64,27 @@ def _p(entry: Entry, setting: Setting) -> Iterator[Finding]:
 def _episode(entry: Entry, setting: Setting) -> Iterator[Finding]:
     episode = entry["episode"]
     try:
-        steps, hint = read_steps(setting.model, episode), None
+        steps, hint = read_episode(setting.model, episode), None
     except ImpossibleEpisode as error:
         steps, hint = [], error.message
+    # Its probability is then truly 0, but it has no return, and is not possible.
+    barred = "policy" in entry and not hint and probability_of(setting, steps, True) == 0
+    refusal = "The policy does not take these actions." if barred else hint
     path, start = " ".join(episode), setting.model.states[setting.model.position(episode[0])]
     asked = [key for key in entry if key in ("return", "probability")]
     if not asked:
-        printed, truth = text_at("possible", episode.line), "impossible" if hint else "possible"
-        yield Finding("episode", path, printed, truth, start, holds=not hint, hint=hint)
+        printed, truth = text_at("possible", episode.line), "impossible" if refusal else "possible"
+        yield Finding("episode", path, printed, truth, start, holds=not refusal, hint=refusal)
     for key in asked:
         label = f"{'G' if key == 'return' else 'P'}({path})"
         truth_of: Exact | str
-        if hint:
+        if why := refusal if key == "return" else hint:
             truth_of = "impossible"
         elif key == "return":
             truth_of = return_of(setting, steps)
         else:
             truth_of = probability_of(setting, steps, with_policy="policy" in entry)
-        yield Finding(str(key), label, entry[key], truth_of, start, hint=hint)
+        yield Finding(str(key), label, entry[key], truth_of, start, hint=why)
 
 
 def equation(entry: Entry, names: Mapping[str, Any]) -> Iterator[Finding]:

@@ -23,10 +23,17 @@ _NEEDS = {
 SETTING_KEYS = ("gamma", "policy", "set", "for", "over", "sweep", *_NEEDS)
 
 
-def setting_of(model: Model, entry: Entry, quantity: str) -> Setting:
+def require_companions(entry: Entry, quantities: list[str]) -> None:
+    """No key may go unused, or seem to qualify a claim that it does not."""
     for key in (key for key in entry if key in _NEEDS):
         if not any(other in entry for other in _NEEDS[key]):
             raise SymmdpError(f"{key!r} needs {' or '.join(map(repr, _NEEDS[key]))}. Add it.", key)
+    for key in quantities if "steps" in entry else ():
+        if key not in (*_NEEDS["steps"], "limit", "stationary"):
+            raise SymmdpError(f"'steps' does not apply to {key!r}. Split the entry.", key)
+
+
+def setting_of(model: Model, entry: Entry, quantity: str) -> Setting:
     if len(kinds := [key for key in entry if key in ("sweep", "learn", "for")]) > 1:
         raise SymmdpError(f"{kinds[0]!r} cannot go with {kinds[1]!r}. Drop one.", kinds[1])
     if kinds and kinds[0] != "for" and quantity not in ("v", "q", "optimal"):

@@ -68,6 +68,13 @@ def print_json(found: dict[str, Any]) -> None:
     say(json.dumps(found, indent=2))
 
 
+def wrote(output: Path, as_json: bool = False) -> None:
+    if as_json:
+        print_json({"ok": True, "output": str(output)})
+    else:
+        say(f"Wrote {printable(output)}.")
+
+
 def tell(message: object) -> None:
     say(printable(message), err=True)
 

@@ -11,9 +11,9 @@ from symmdp.cli.common import (
     RewardOption,
     SetOption,
     UntilOption,
-    print_json,
     read_assignments,
     reporting,
+    wrote,
 )
 from symmdp.formats import saving
 
@@ -35,7 +35,4 @@ def convert(
     with reporting(as_json):
         options = {"reward": reward, "until": until, "reach": reach, "objective": objective}
         saving.convert(model, output, read_assignments(values), **options)
-    if as_json:
-        print_json({"ok": True, "output": str(output)})
-    else:
-        typer.echo(f"Wrote {output}.")
+    wrote(output, as_json)

@@ -13,15 +13,13 @@ from symmdp.cli.common import (
     RewardOption,
     SetOption,
     UntilOption,
-    print_json,
     reporting,
     require_other_file,
-    say,
     with_values,
+    wrote,
 )
 from symmdp.formats.files import load
 from symmdp.pictures import diagrams
-from symmdp.render.layout import printable
 
 
 def draw(
@@ -46,7 +44,4 @@ def draw(
         loaded = load(model, reward=reward, until=until, reach=reach, objective=objective)
         require_other_file(output, model)
         diagrams.draw(with_values(loaded, assignments), gamma, policy, values=values, file=output)
-    if as_json:
-        print_json({"ok": True, "output": str(output)})
-    else:
-        say(f"Wrote {printable(output)}.")
+    wrote(output, as_json)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from symmdp.cli.common import JsonOption, print_json, reporting
+from symmdp.cli.common import JsonOption, print_json, reporting, wrote
 from symmdp.errors import SymmdpError, quoted, suggestion
 from symmdp.formats import files
 from symmdp.formats.source import read_text
@@ -41,8 +41,10 @@ def examples(
             _create(output, text)
         if as_json:
             print_json({"name": name, "text": text})
+        elif output is None:
+            typer.echo(text, nl=False)
         else:
-            typer.echo(text if output is None else f"Wrote {output}.\n", nl=False)
+            wrote(output)
 
 
 def _create(path: Path, text: str) -> None:

@@ -9,7 +9,7 @@ import typer
 
 from symmdp.analysis.setting import Setting
 from symmdp.certificates.writing import certificate_of, write_certificate
-from symmdp.cli.common import require_other_file, say
+from symmdp.cli.common import require_other_file, say, wrote
 from symmdp.errors import SymmdpError, located
 from symmdp.formats.source import write_text
 from symmdp.render.blocks import Block, as_text
@@ -55,7 +55,7 @@ def show(
     with located(file=str(output)):
         # Without the byte order mark, Excel misreads names that are not ASCII.
         write_text(output, "\ufeff" * (form == "csv" and not text.isascii()) + text + "\n")
-    say(json.dumps({"ok": True, "output": str(output)}) if as_json else f"Wrote {output}.")
+    wrote(output, as_json)
 
 
 def save_certificate(setting: Setting, path: Path | None, model: str) -> None:

@@ -13,15 +13,13 @@ from symmdp.cli.common import (
     RewardOption,
     SetOption,
     UntilOption,
-    print_json,
     reporting,
     require_other_file,
-    say,
     with_values,
+    wrote,
 )
 from symmdp.formats.files import load
 from symmdp.pictures import plots
-from symmdp.render.layout import printable
 
 
 def plot(
@@ -86,7 +84,4 @@ def plot(
             seed=seed,
             file=output,
         )
-        if as_json:
-            print_json({"ok": True, "output": str(output)})
-        else:
-            say(f"Wrote {printable(output)}.")
+        wrote(output, as_json)

@@ -10,10 +10,10 @@ from symmdp.cli.common import (
     reporting,
     require_other_file,
     say,
+    wrote,
 )
 from symmdp.pictures.report import report as page_of
 from symmdp.render.claims import report_json
-from symmdp.render.layout import printable
 
 
 def report(
@@ -37,5 +37,5 @@ def report(
     else:
         if page.verdicts.claims:
             say(page.verdicts.total())
-        say(f"Wrote {printable(output)}.")
+        wrote(output)
     raise typer.Exit(0 if page.ok else CLAIM_FAILS)

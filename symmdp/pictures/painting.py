@@ -1,9 +1,8 @@
 """A scene as PNG or PDF. matplotlib brings its own font, so the system needs none."""
 
 import io
-import warnings
 
-from symmdp.pictures.plot_fonts import families_for
+from symmdp.pictures.plot_fonts import families_for, quietly
 from symmdp.pictures.scene import WHITE, Scene, Words
 
 _DPI, _MOST_PIXELS = 200, 6000
@@ -17,8 +16,7 @@ def painted(scene: Scene, kind: str) -> bytes:
 
     fonts = families_for("".join(mark.text for mark in scene.marks if isinstance(mark, Words)))
     # The user's own settings might send names through TeX, or crop the page.
-    with style.context("default"), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+    with style.context("default"), quietly():
         figure = Figure((scene.width / 72, scene.height / 72), facecolor=WHITE)
         axes = figure.add_axes((0, 0, 1, 1), xlim=(0, scene.width), ylim=(scene.height, 0))
         axes.set_axis_off()

@@ -2,9 +2,7 @@
 
 import io
 import textwrap
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import matplotlib
@@ -16,7 +14,7 @@ from matplotlib.legend import Legend
 from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation
 
-from symmdp.pictures.plot_fonts import families_for
+from symmdp.pictures.plot_fonts import families_for, quietly
 from symmdp.render.layout import cell_len, printable
 
 Entries = Sequence[tuple[Artist, str]]
@@ -47,14 +45,6 @@ def fitted(text: object, width: int, lines: int = 1) -> str:
         rest = " ".join(found[lines - 1 :]) if lines > 1 else plain
         found[lines - 1 :] = [f"{rest[: room // 2]}…{rest[1 - room // 2 :]}"]
     return "\n".join(found).replace(_NO_BREAK, " ")
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Missing glyphs were reported once, with the remedy."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", r"Glyph \d+|Matplotlib currently does not support")
-        yield
 
 
 class Plot(Figure):
@@ -117,18 +107,18 @@ class Plot(Figure):
         families = families_for("".join(text.get_text() for text in self._words))
         for text in self._words:
             text.set_fontfamily([*families, "sans-serif"])
-        with _quietly():
+        with quietly():
             for box in (legend.get_window_extent() for legend in self._beside):
                 self.set_figwidth(self.get_figwidth() + max(box.width / self.dpi - 1, 0))
                 self.set_figheight(max(self.get_figheight(), box.height / self.dpi + 1.4))
         return self
 
     def draw(self, renderer: Any) -> None:
-        with _quietly():
+        with quietly():
             super().draw(renderer)
 
     def get_tightbbox(self, *arguments: Any, **options: Any) -> Any:
-        with _quietly():
+        with quietly():
             return super().get_tightbbox(*arguments, **options)
 
     def encoded(self, kind: str, dpi: int = 200) -> bytes:

@@ -1,6 +1,8 @@
 """Finding installed fonts for the characters that the usual one lacks."""
 
-from contextlib import suppress
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from symmdp.errors import note
 
@@ -39,3 +41,11 @@ def families_for(text: str) -> list[str]:
             "does, such as Noto Sans CJK; or write SVG, which leaves the font to its viewer."
         )
     return families
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Missing glyphs were reported once, with the remedy."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", r"Glyph \d+|Matplotlib currently does not support")
+        yield

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from symmdp.algebra.intervals import between
-from symmdp.algorithms.sweeps import as_totals
+from symmdp.analysis.order import attains_optimum
 from symmdp.analysis.regions.pieces import Piece
 from symmdp.analysis.setting import Setting
 from symmdp.errors import SymmdpError
@@ -57,7 +57,7 @@ def _attains(setting: Setting, name: str, cell: Piece) -> bool:
     if cell.where.is_point:
         return True
     best = setting.at(between(cell.where.low, cell.where.high))
-    return bool(as_totals(Setting(best.model, 1, name).v).equals(as_totals(best.v)).all())
+    return attains_optimum(Setting(best.model, 1, name))
 
 
 def _best(model: Model, s: int, piece: Piece) -> str:

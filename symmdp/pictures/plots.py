@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from symmdp.algorithms.learning import learn
 from symmdp.algorithms.rules import read_method
 from symmdp.algorithms.sweeps import read_sweeps
 from symmdp.analysis.setting import Setting
-from symmdp.errors import SymmdpError, located, quoted
+from symmdp.errors import SymmdpError, located
 from symmdp.formats.source import write_text
 from symmdp.model.draft import State
 from symmdp.model.kinds import MarkovChain
@@ -20,6 +19,7 @@ from symmdp.model.models import Model, require_model
 from symmdp.model.policies import Policy
 from symmdp.numbers.reading import GAMMA_NAMES, Number, read_discount, read_number
 from symmdp.numbers.text import gamma_text
+from symmdp.pictures.output import output_path
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -59,7 +59,7 @@ def plot(
     from symmdp.pictures.plot_values import draw_values
 
     require_model(model)
-    kind = None if file is None else _kind_of(file)
+    path = None if file is None else output_path(file, [f".{kind}" for kind in _KINDS])
     methods = [] if method is None else _several(method)
     by_sweeps, by_range = sweeps is not None, sweeps is None and not methods
     for unused, message in (
@@ -92,7 +92,7 @@ def plot(
         if setting.gamma is None:
             raise SymmdpError("A plot of sweeps needs a value for gamma. Give it one.")
         notes += draw_sweeps(figure, setting, shown, read_sweeps(setting, sweeps), in_place)
-        what = "value iteration" if setting.optimal else "iterative evaluation"
+        what = "value iteration" if setting.optimal else "policy evaluation"
         what += " in place" * in_place
     else:
         setting = Setting(model, gamma, policy)
@@ -103,20 +103,10 @@ def plot(
     discount = None if setting.gamma is None else gamma_text(setting.gamma)
     title = [model.name, discount, setting.model.space.values_text().replace("-", "−"), named, what]
     figure.finish(", ".join(filter(None, title)), notes)
-    if file is not None and kind is not None:
-        with located(file=os.fspath(file)):
-            write_text(Path(file), figure.encoded(kind))
+    if path is not None:
+        with located(file=str(path)):
+            write_text(path, figure.encoded(path.suffix.lower()[1:]))
     return figure
-
-
-def _kind_of(file: Any) -> str:
-    named = isinstance(file, str | os.PathLike)
-    if not named or (kind := Path(file).suffix.lower()[1:]) not in _KINDS:
-        raise SymmdpError(
-            f"Cannot tell the format of {quoted(os.fspath(file) if named else file)}. "
-            "Give a name that ends in .svg, .png or .pdf."
-        )
-    return kind
 
 
 def _several(given: Any) -> list[Any]:

@@ -18,7 +18,7 @@ from symmdp.claims.diagnosis.slips import Slip, Slips
 from symmdp.claims.verdicts import Standard
 from symmdp.numbers.decimals import read_decimal
 
-# The likeliest slip may overdraw the budget, so that one number of two digits gets a try.
+# The likeliest slip has an allowance of its own, so that one number of two digits gets a try.
 _BUDGET, _FIRST = 0.006, 0.012
 _MOST_CAUSES = 3
 
@@ -89,7 +89,7 @@ def diagnose(
     seen, most = set[str](), _FIRST
     for slip in Slips(setting, on_q, places, printed, table.wrong):
         if slip.kind not in seen and 0 < (chance := table.chance(slip)) <= most:
-            most = left = left - chance
+            most = left = left - chance * (most <= _BUDGET)
             if table.fits(slip):
                 causes.append(slip.words)
                 seen.add(slip.kind)
