@@ -168,7 +168,8 @@ SPLIT = "transitions: {t: {t: 1/4, a: 1/4, z: 1/2}, a: b, b: a, z: z}\nclaims:\n
         ("{period: {a: 1}, reversible: yes, expected_steps: {t: 1.4}}", False),
         ("{class: b, stationary: {a: 0.5, z: 0}, absorption: {t: {b: 1/3}}}", True),
         ("{start: t, limit: none, steps: 1, distribution: {z: 50%}}", True),
-        ("{start: t, limit: {z: 2/3}}", False),
+        ("{start: t, limit: {z: 2/3, t: 0, a: none}}", True),
+        ("{start: t, limit: {z: none, a: 1/6}, period: 2}", False),
         ("{start: {a: 1/2, b: 1/2}, limit: none}", False),
         ("{visits: {t: {t: 4/3, z: oo}}, first_passage: {t: {z: oo}}, gain: {t: 0}}", True),
     ],
@@ -182,7 +183,6 @@ def test_claims(claim, passes, write):
     [
         ("{stationary: {a: 0.5}}", "many stationary distributions"),
         ("{stationary: {a: 0.5}, class: t}", "one recurrent class"),
-        ("{period: 2}", "different periods"),
         ("{limit: {a: 0.5}}", "no start"),
         ("{distribution: {a: 0.5}, start: t}", "needs 'steps'"),
         ("{distribution: {a: 0.5}, start: {t: 0.5}, steps: 1}", "sum to 1/2"),

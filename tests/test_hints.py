@@ -51,6 +51,8 @@ def table(v, **more):
         (solved(R=P @ R), "paid on arrival"),
         (solved(P=P.T), "transposed"),
         (-solved(), "wrong sign"),
+        (R + P @ solved(), "leaving γ out"),
+        (solved() - 0.1 * R, "the immediate reward too"),
         (solved()[[1, 0, 2, 3, 4, 5]], "swapped"),
     ],
 )

@@ -64,7 +64,9 @@ def _solve_in_parts(system: Rows, b: Rationals, labels: Index) -> Rationals:
     substitution = Substitution(*untangle(system, b, labels), parts)
     substitution.solve_layers()
     left = np.count_nonzero(~substitution.solved)
-    if left > max(200, size // 8) and (b := b.sharing(_SHORT_ANSWER)).shared:
+    # With one successor to a state, substitution is cheap however long the answer.
+    branching = len(system.columns) > size
+    if branching and left > max(200, size // 8) and (b := b.sharing(_SHORT_ANSWER)).shared:
         x = lift(system, b.numerators, _SHORT_ANSWER)
         if x is not None:
             return x.over(b.denominators)

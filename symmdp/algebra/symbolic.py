@@ -151,15 +151,24 @@ def _inverse(coefficients: tuple[int, ...]) -> Expr:
 
 
 def _polynomial(coefficients: Sequence[int], divisor: int) -> Expr:
-    terms = sorted(_term(p, divisor, k) for k, p in enumerate(coefficients) if p)
-    return Add._from_args([term[-1] for term in terms], True)
+    """sympy puts the constant first, then bare powers, and then the rest by their coefficients."""
+    terms = []
+    for k, p in enumerate(coefficients):
+        if p:
+            common = gcd(p, divisor)
+            terms.append(
+                (_term if abs(p := p // common) > 99 else _short_term)(p, divisor // common, k)
+            )
+    terms.sort()
+    return (
+        _bare(Add, *[term[-1] for term in terms])
+        if len(terms) > 1
+        else Add(*[x[-1] for x in terms])
+    )
 
 
-@lru_cache(maxsize=4096)
 def _term(p: int, q: int, k: int) -> tuple[int, int, int, int, Expr]:
-    """(p/q)γᵏ after its key. sympy puts the constant, bare powers, then the rest by coefficient."""
-    if q != 1 and (common := gcd(p, q)) != 1:
-        p, q = p // common, q // common
+    """(p/q)γᵏ, after the key that it is sorted by."""
     number = Rational.from_coprime_ints(p, q)
     if k == 0:
         return 0, p, q, k, number
@@ -168,9 +177,14 @@ def _term(p: int, q: int, k: int) -> tuple[int, int, int, int, Expr]:
     return _RANK[type(number)], p, q, k, _bare(Mul, number, _power(k))
 
 
+_short_term = lru_cache(maxsize=4096)(_term)
+
+
 def _bare(operation: type[Expr], *arguments: Expr) -> Expr:
-    built = Expr.__new__(operation, *arguments)
-    built.is_commutative = True
+    """What `Basic.__new__` does, in half the time."""
+    built = object.__new__(operation)
+    built._assumptions, built._mhash = operation.default_assumptions, None
+    built._args, built.is_commutative = arguments, True
     return built
 
 

@@ -26,7 +26,7 @@ from symmdp.analysis.totals import Totals
 from symmdp.errors import SymmdpError, quoted
 from symmdp.model.kinds import MDP
 from symmdp.model.models import Model, require_model, require_numbers
-from symmdp.model.policies import Policy, deterministic, find_policy
+from symmdp.model.policies import BUILT_IN, Policy, deterministic, find_policy
 from symmdp.model.table import Table
 from symmdp.numbers.extended import Infinite
 from symmdp.numbers.reading import GAMMA_NAMES, Number, read_discount
@@ -41,6 +41,11 @@ class Setting:
     ) -> None:
         require_model(model)
         self.model, self.decisions = model, isinstance(model, MDP)
+        named = isinstance(gamma, str) and gamma.isidentifier() and gamma not in GAMMA_NAMES
+        if named and gamma in (*BUILT_IN, *model.policy_rows):
+            raise SymmdpError(
+                f"{quoted(gamma)} is a policy, given as gamma. Pass it as policy.", gamma
+            )
         self.gamma: fmpq | None = model.discount if gamma is None else read_discount(gamma)
         if policy is not None and not self.decisions:
             raise SymmdpError("This model has no actions, so it takes no policy. Drop it.", policy)

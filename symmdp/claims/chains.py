@@ -1,6 +1,7 @@
 """Claims about a chain's classes, distributions and times."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -76,15 +77,18 @@ def _distribution(chain: Structure, entry: Entry, setting: Setting) -> Any:
 
 def _limit(entry: Entry, setting: Setting) -> Iterator[Finding]:
     model, printed = setting.model, entry["limit"]
-    found = _chain(setting).limit(read_start(model, entry.get("start")))
+    shares, cycling = _chain(setting).limits(read_start(model, entry.get("start")))
     if printed == "none":
-        yield Finding("limit", "limit", printed, "exists" if found else "none", holds=found is None)
-    elif found is None:
-        for name, text in items(printed, "'limit'", "{A: 0.4}"):
-            state, hint = model.states[model.position(name)], "the distribution keeps cycling"
-            yield Finding("limit", f"limit({name})", text, "none", state, hint=hint)
-    else:
-        yield from _by_state("limit", entry, setting, found)
+        word = "none" if cycling.any() else "exists"
+        yield Finding("limit", "limit", printed, word, holds=word == "none")
+        return
+    for found in _by_state("limit", entry, setting, shares):
+        cycles = bool(cycling[model.position(found.state)])
+        if cycles or found.printed == "none":
+            truth, holds = "none" if cycles else found.truth, cycles and found.printed == "none"
+            hint = "its probability keeps cycling" if cycles and not holds else None
+            found = replace(found, truth=truth, holds=holds, hint=hint)
+        yield found
 
 
 def _absorption(chain: Structure, target: int, entry: Entry) -> Any:
@@ -124,16 +128,16 @@ def _classes(entry: Entry, setting: Setting) -> Iterator[Finding]:
 
 def _period(entry: Entry, setting: Setting) -> Iterator[Finding]:
     model, periods, claimed = setting.model, _chain(setting).periods, entry["period"]
-    if not isinstance(claimed, Mapping) and len(set(periods.tolist())) > 1:
-        raise SymmdpError("The classes have different periods. Write {A: 2}, by state.", claimed)
-    rows = (
-        items(claimed, "'period'", "{A: 2}") if isinstance(claimed, Mapping) else [(None, claimed)]
-    )
-    for name, printed in rows:
-        s, label = (0, "period") if name is None else (model.position(name), f"period({name})")
-        state, truth = None if name is None else model.states[s], int(periods[s])
+    if not isinstance(claimed, Mapping):
+        every = sorted(set(periods.tolist()))
+        holds = [read_number(claimed)] == every
+        yield Finding("period", "period", claimed, ", ".join(map(str, every)), holds=holds)
+        return
+    for name, printed in items(claimed, "'period'", "{A: 2}"):
+        truth = int(periods[s := model.position(name)])
+        holds = read_number(printed) == truth
         yield Finding(
-            "period", label, printed, str(truth), state, holds=read_number(printed) == truth
+            "period", f"period({name})", printed, str(truth), model.states[s], holds=holds
         )
 
 

@@ -76,6 +76,8 @@ def own_hint(
         return f"the value depends on {shown}; give the entry or the model a {' and a '.join(keys)}"
     if erratum and not ok:
         return "marked as an erratum, but it is right"
+    if found.quantity == "first_passage" and found.state == found.to:
+        return "the time from a state to itself is 0; for the time to return, claim 'recurrence'"
     if verdict == "truncated":
         return "the digits are cut, not rounded; 'rounding: truncate' accepts that"
     if not isinstance(truth, fmpq) or (digit := read_decimal(found.printed)) is None:

@@ -1,6 +1,7 @@
 """Claims that actions or a policy are optimal: at one point, or throughout a range."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from symmdp.analysis.totals import Totals
 from symmdp.claims.findings import Entry, Finding, items
 from symmdp.claims.ranges import extent
 from symmdp.claims.tables import arrow_table
-from symmdp.errors import SymmdpError, located
+from symmdp.errors import SymmdpError, listed, located
 from symmdp.formats.source import text_at
 from symmdp.model.models import require_numbers
 from symmdp.model.policies import BUILT_IN, find_policy
@@ -80,6 +81,8 @@ def _policy(name: Any, setting: Setting) -> Iterator[Finding]:
     ]
     truth, printed = "optimal" if all(passed) else "not optimal", text_at("optimal", name.line)
     hint = _refutation(setting, checks, passed)
+    if not setting.varies and (worse := rows.any(~checks[0].greedy[rows.columns])).any():
+        hint = f"it is not greedy in {listed(compress(setting.model.states, worse))}"
     yield Finding("optimal", f"policy {name}", printed, truth, holds=all(passed), hint=hint)
 
 

@@ -148,9 +148,10 @@ def derivation(setting: Setting, policy: str | None) -> Iterator[Block]:
         setting.require_optimum()
     process, names = setting.process, ", ".join(str(model.states[s]) for s in kept)
     yield from [title(setting, policy), None]
-    whose = (
-        " under an optimal policy" if setting.optimal else " under the policy" * setting.decisions
-    )
+    whose = " under the policy" * setting.decisions
+    if setting.optimal:
+        actions = (model.named.actions[c] for c in setting.optimum.policy[kept])
+        whose = f" under the optimal actions {', '.join(map(str, actions))}"
     ends = " Terminal states are worth 0, and are left out." * bool(model.terminal)
     yield Text(["The Bellman equation is ", Math("V = R + γ·P·V"), f".{ends} For {names}{whose},"])
     P = _dense(process, kept)

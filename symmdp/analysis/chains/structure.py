@@ -1,6 +1,6 @@
 """Every question about a chain, by state number. Each is one linear system, or a few."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -136,18 +136,20 @@ class Structure:
         endless = self._run.in_class(self.recurrent & (arrivals.numerators != 0))
         return Totals(arrivals, np.where(endless, RISING, FINITE))
 
-    def limit(self, start: Start) -> Rationals | None:
-        """None if the distribution keeps cycling."""
+    def limits(self, start: Start) -> tuple[Rationals, Mask]:
+        """Each state's long-run share of the time, and the states whose chance keeps cycling."""
         ends = self._class_sums(self._arrivals(start)).only(self.recurrent)
-        for period in set(self.periods[ends.numerators != 0].tolist()) - {1}:
-            if not self._evenly_phased(start, period):
-                return None
-        return Rationals.of(
-            [x * y for x, y in zip(ends.entries(), self.stationary.entries(), strict=True)]
-        )
+        periods = set(self.periods[ends.numerators != 0].tolist()) - {1}
+        cycling = [label for period in periods for label in self._out_of_phase(start, period)]
+        shares = zip(ends.entries(), self.stationary.entries(), strict=True)
+        return Rationals.of([x * y for x, y in shares]), np.isin(self.labels, cycling)
 
-    def _evenly_phased(self, start: Start, period: int) -> bool:
-        """Whether each class of this period is entered as often in each phase of its cycle."""
+    def limit(self, start: Start) -> Rationals | None:
+        shares, cycling = self.limits(start)
+        return None if cycling.any() else shares
+
+    def _out_of_phase(self, start: Start, period: int) -> Iterator[int]:
+        """The classes of this period that are not entered as often in each phase of their cycle."""
         size, moves = len(self), self._moves.stopped(self.recurrent)
         # A copy of the chain for each time modulo the period, if any state is still to settle.
         copies = period if any(not self.recurrent[s] for s in start) else 1
@@ -162,10 +164,11 @@ class Structure:
             if x and self.recurrent[s := k % size] and self.periods[s] == period:
                 phase = (self._depths[s] - k // size) % period
                 phases.setdefault(self.labels[s], [fmpq()] * period)[phase] += x
-        gaps = [x - shares[0] for shares in phases.values() for x in shares if x - shares[0]]
-        if gaps and all(isinstance(x, Formula) and not x.numerator.is_constant() for x in gaps):
-            raise SymmdpError("The parameters may decide whether there is a limit. Set them.")
-        return not gaps
+        for label, shares in phases.items():
+            if gaps := [x - shares[0] for x in shares if x - shares[0]]:
+                if all(isinstance(x, Formula) and not x.numerator.is_constant() for x in gaps):
+                    raise SymmdpError("The parameters may decide if there is a limit. Set them.")
+                yield label
 
     def reach(self, targets: list[int]) -> Rationals:
         """The chance of ever being in one of the targets."""

@@ -93,17 +93,21 @@ class Slips:
         return [table.rewards[k] for k in self._places]
 
     def _arithmetic(self) -> Iterator[Slip]:
-        truth, setting = self._truth, self._setting
+        truth, setting, gamma = self._truth, self._setting, self._gamma
         changes = [
             ("with the wrong sign", [-x for x in truth]),
-            (
-                "by discounting once too often, the first reward too",
-                [self._gamma * x for x in truth],
-            ),
+            ("by discounting everything once too often", [gamma * x for x in truth]),
         ]
         if self._on_q or setting.has_q or not setting.decisions:
-            later = [x - r for x, r in zip(truth, self._rewards(), strict=True)]
-            changes.insert(0, ("by leaving out the immediate reward", later))
+            parts = [(r, x - r) for x, r in zip(truth, self._rewards(), strict=True)]
+            changes.insert(
+                0, ("by leaving out the immediate reward", [later for _, later in parts])
+            )
+            words = "by discounting the immediate reward too"
+            changes.append((words, [gamma * r + later for r, later in parts]))
+            if gamma:
+                words = "by leaving γ out of one backup"
+                changes.append((words, [r + later / gamma for r, later in parts]))
         for words, numbers in changes:
             yield self._known(words, words, numbers, local=True)
         if len(pair := np.flatnonzero(self._wrong).tolist()) == 2:
