@@ -7,7 +7,7 @@ from typing import Any
 from flint import fmpq
 
 from symmdp.algebra.intervals import Interval
-from symmdp.algebra.quotients import Quotient
+from symmdp.algebra.quotients import Quotient, simplest
 from symmdp.numbers.extended import Infinite, Undefined
 
 
@@ -21,7 +21,7 @@ class Piecewise:
         """With like neighbours joined; and where that leaves one piece, its value."""
         joined: list[tuple[Interval, Any]] = []
         for interval, value in pieces:
-            value = value.simplest() if isinstance(value, Quotient) else value
+            value = simplest(value)
             if joined and covers(variable, joined[-1][1], interval, value):
                 joined[-1] = joined[-1][0].through(interval), joined[-1][1]
             elif joined and covers(variable, value, *joined[-1]):

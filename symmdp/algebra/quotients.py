@@ -94,6 +94,10 @@ class Quotient:
     __repr__ = __str__
 
 
+def simplest(value: Any) -> Any:
+    return value.simplest() if isinstance(value, Quotient) else value
+
+
 def power_text(base: str, exponent: int, notation: Notation) -> str:
     base = notation.gamma if base == "gamma" else base
     return base if exponent == 1 else f"{base}{notation.power}{exponent}"

@@ -145,7 +145,7 @@ class Rationals:
         try:
             return np.asarray(self.numerators / self.denominators, dtype=np.float64)
         except OverflowError:
-            quotients = np.frompyfunc(_quotient, 2, 1)(self.numerators, self.denominators)
+            quotients = np.frompyfunc(nearest_float, 2, 1)(self.numerators, self.denominators)
             return cast(Ints, quotients).astype(np.float64)
 
     def lowest_terms(self) -> "Rationals":
@@ -185,7 +185,7 @@ def ratio(above: Any, below: Any) -> Any:
     return fmpq(int(above), int(below))
 
 
-def _quotient(above: int, below: int) -> float:
+def nearest_float(above: int, below: int) -> float:
     try:
         return above / below
     except OverflowError:

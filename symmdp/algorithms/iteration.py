@@ -45,7 +45,7 @@ class Step(Displayed):
     """The k-th step of an algorithm."""
 
     def __init__(self, k: int, setting: Setting, truth: Setting) -> None:
-        self.k, self.setting, self._truth = k, setting, truth
+        self.k, self.setting, self.truth = k, setting, truth
         self.values = Values(setting.model, setting.v)
 
     @cached_property
@@ -59,9 +59,9 @@ class Step(Displayed):
 
     @cached_property
     def exact_distance(self) -> fmpq | Infinite | Undefined | None:
-        if self._truth.varies:
+        if self.truth.varies:
             return None
-        return distance(as_totals(self.setting.v), as_totals(self._truth.v))
+        return distance(as_totals(self.setting.v), as_totals(self.truth.v))
 
     @property
     def distance(self) -> "Expr | None":

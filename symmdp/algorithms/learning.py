@@ -62,11 +62,12 @@ class Learning(Displayed):
         table = [0.0] * len(self._model.table.owners if method.on_q else self._model.states)
         self._learner = Learner(self._model, method.on_q, table, float(self._gamma), rate)
         self._walker = Walker(self._model, seed, exact=False)
-        self._choose = self._exploring(float(epsilon)) if method.on_q else self._following()
+        self._choose = (
+            self._exploring(float(epsilon))
+            if method.on_q
+            else self._walker.following(setting.policy)
+        )
         self._moments = [Moments() for _ in table] if method.name == "mc" and size is None else []
-
-    def _following(self) -> Callable[[int], int]:
-        return self._walker.following(self.setting.policy)
 
     def _exploring(self, epsilon: float) -> Callable[[int], int]:
         q, spans, tops = self._learner.table, self._learner.spans, self._learner.tops

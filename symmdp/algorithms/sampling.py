@@ -50,10 +50,10 @@ class Walker:
         return found
 
     def following(self, policy: Rows) -> Callable[[int], int]:
-        rows = self._lotteries(policy, policy.columns.tolist())
         if len(policy.columns) == len(policy):
             certain: list[int] = policy.columns.tolist()
             return certain.__getitem__
+        rows = self._lotteries(policy, policy.columns.tolist())
 
         def choose(s: int) -> int:
             bounds, draw, choices = rows[s]

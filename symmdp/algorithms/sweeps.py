@@ -102,8 +102,7 @@ def after_sweep(setting: Setting, k: int, v: Vector, q: Vector, in_place: bool) 
 
 
 def value_sweeps(setting: Setting, in_place: bool, initial: Any) -> Sweeps:
-    if setting.optimal:
-        setting.require_optimum()
+    setting.require_one_policy()
     return _sweeps(setting, initial_v(setting.model, initial), in_place)
 
 
@@ -111,8 +110,7 @@ def q_sweeps(setting: Setting, in_place: bool, initial: Any) -> Sweeps:
     """From a table of q. In place, an action also sees the new q of the actions before it."""
     if not setting.decisions:
         raise SymmdpError("This model has no actions, so it has no q. Sweep its values.")
-    if setting.optimal:
-        setting.require_optimum()
+    setting.require_one_policy()
     q, value = initial_q(setting.model, initial), _state_value(setting)
     v = [value(s, q) for s in range(len(setting.model.states))]
     return _sweeps(setting, v, in_place, q)

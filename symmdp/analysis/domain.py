@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
 from flint import fmpq
 
 from symmdp.algebra.intervals import DISCOUNTS, LINE, Interval, solutions
@@ -45,7 +44,7 @@ class Domain:
         self.ranges = {"gamma": DISCOUNTS} if gamma else {}
         self.ranges |= {name: ends for name, ends in space.ranges.items() if name in used}
         if same_graph:
-            looping = end_components(table, np.ones(len(table.owners), dtype=bool))
+            looping = end_components(table)
             for paid in formulas_in(table.payments.numerators[looping[table.moves.rows]]):
                 for name in paid.variables():
                     self.ranges[name] = _open_where_zero(paid, name, self.ranges[name])

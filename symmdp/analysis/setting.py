@@ -171,6 +171,10 @@ class Setting:
         self.require_numbers("One optimal policy")
         return self.rational_gamma
 
+    def require_one_policy(self) -> None:
+        if self.optimal:
+            self.require_optimum()
+
     @cached_property
     def optimum(self) -> Optimum:
         return optimum(self.model.table, self.require_optimum(), self.model.objective)

@@ -75,15 +75,14 @@ def _silent_loops(table: Table, allowed: Mask) -> Index:
     return np.where(table.any(loops), table.best(loops), NONE)
 
 
-def circling_choices(table: Table) -> Index:
-    """The choices that stay in an end component, and all those of the states in none."""
-    inner = end_components(table, np.ones(len(table.owners), dtype=bool))
+def circling_choices(table: Table, inner: Mask) -> Index:
+    """The choices of the end components, `inner`, and all those of the states in none."""
     return np.flatnonzero(inner | ~table.any(inner)[table.owners])
 
 
 def _drifting_loops(table: Table) -> Index:
     """For each state of an end component in which the sum can rise for ever, how; else NONE."""
-    inside = table.any(end_components(table, np.ones(len(table.owners), dtype=bool)))
-    choices = circling_choices(table)
+    inner = end_components(table)
+    inside, choices = table.any(inner), circling_choices(table, inner)
     run, policy, _ = best_long_run(table.keep(choices))
     return np.where(inside & (run.gain.numerators > 0), choices[policy], NONE)

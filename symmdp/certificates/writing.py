@@ -17,7 +17,7 @@ from symmdp.analysis.totals import FALLING, FINITE, RISING, Totals
 from symmdp.analysis.undiscounted import falling_policy
 from symmdp.certificates.checker import FORMAT, STEP, VERSION
 from symmdp.certificates.regions import coefficients, isolate
-from symmdp.errors import SymmdpError, located
+from symmdp.errors import SymmdpError
 from symmdp.formats.names import as_text
 from symmdp.formats.source import write_text
 from symmdp.model.models import Model
@@ -104,8 +104,7 @@ def write_certificate(certificate: Json, path: Path) -> None:
         )
         return "{\n" + ",\n".join(lines) + f"\n{'  ' * depth}}}"
 
-    with located(file=str(path)):
-        write_text(path, text(certificate, 0) + "\n")
+    write_text(path, text(certificate, 0) + "\n")
 
 
 def _policy(setting: Setting, names: Names) -> Json | None:

@@ -58,7 +58,7 @@ def extent(name: str, marked: list[tuple[Interval, bool]]) -> str:
 def breakpoints(entry: Entry, setting: Setting) -> Iterator[Finding]:
     if not setting.optimal:
         raise SymmdpError("'breakpoints' needs a model with actions, and an entry with no policy.")
-    written, truths = entry["breakpoints"], [x.at.where.low for x in setting.partition.breakpoints]
+    written, truths = entry["breakpoints"], setting.partition.points
     texts = [written] if isinstance(written, str) else sequence(written, "'breakpoints'", "[0.2]")
     if not all(isinstance(text, str) for text in texts):
         raise SymmdpError("'breakpoints' is a list of numbers, such as [0.2, 0.401].", written)

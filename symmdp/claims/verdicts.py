@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 from flint import fmpq
 
 from symmdp.algebra.functions import RationalFunction
-from symmdp.algebra.quotients import Quotient
+from symmdp.algebra.quotients import simplest
 from symmdp.algebra.roots import Root
 from symmdp.analysis.evaluation import Exact
 from symmdp.numbers.decimals import read_decimal
@@ -47,11 +47,6 @@ class Standard:
         return "truncated" if low < exact < high else "wrong"
 
 
-def simplest(value: Exact) -> Exact:
-    found: Exact = value.simplest() if isinstance(value, Quotient) else value
-    return found
-
-
 def gamma_names(gamma: fmpq | None) -> dict[str, Any]:
     return dict.fromkeys(GAMMA_NAMES, RationalFunction.variable() if gamma is None else gamma)
 
@@ -61,4 +56,5 @@ def read_printed(text: str, names: Mapping[str, Any]) -> Exact:
         return word
     if decimal := read_decimal(text):
         return decimal.value
-    return simplest(evaluate(text, names))
+    found: Exact = simplest(evaluate(text, names))
+    return found

@@ -36,5 +36,8 @@ def explain(
     with reporting(as_json):
         setting = Setting(with_values(load(model), values), gamma, policy)
         blocks = list(explanation(setting, policy, state, action))
-        both = {"text": as_text(blocks), "latex": as_latex(blocks)}
-        show(model, form, output, as_json, blocks, lambda: both)
+
+        def both() -> dict[str, str]:
+            return {"text": as_text(blocks), "latex": as_latex(blocks)}
+
+        show(model, form, output, as_json, blocks, both)

@@ -10,7 +10,7 @@ import typer
 from symmdp.analysis.setting import Setting
 from symmdp.certificates.writing import certificate_of, write_certificate
 from symmdp.cli.common import require_other_file, say, wrote
-from symmdp.errors import SymmdpError, located
+from symmdp.errors import SymmdpError
 from symmdp.formats.source import write_text
 from symmdp.render.blocks import Block, as_text
 from symmdp.render.latex import as_latex
@@ -52,9 +52,8 @@ def show(
         say(text)
         return
     require_other_file(output, model)
-    with located(file=str(output)):
-        # Without the byte order mark, Excel misreads names that are not ASCII.
-        write_text(output, "\ufeff" * (form == "csv" and not text.isascii()) + text + "\n")
+    # Without the byte order mark, Excel misreads names that are not ASCII.
+    write_text(output, "\ufeff" * (form == "csv" and not text.isascii()) + text + "\n")
     wrote(output, as_json)
 
 

@@ -51,8 +51,7 @@ def solve(
     with reporting(as_json):
         loaded = load(model, reward=reward, until=until, reach=reach, objective=objective)
         setting = Setting(with_values(loaded, values), gamma, policy)
-        if setting.optimal:
-            setting.require_optimum()
+        setting.require_one_policy()
         if sweeps is not None:
             setting = swept(setting, sweeps, in_place, read_initial(initial))
         elif in_place or initial:

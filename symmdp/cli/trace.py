@@ -50,7 +50,7 @@ def trace(
             if in_place or initial or sweeps:
                 raise SymmdpError("Policy iteration has no sweeps. Drop the options for them.")
             steps = list(iteration.policy_iteration(loaded, gamma, policy or "uniform"))
-            truth, title = Setting(loaded, gamma), "policy iteration"
+            truth, title = steps[0].truth, "policy iteration"
         else:
             truth = Setting(loaded, gamma, policy)
             each = iteration.steps_of(truth, method == "q", in_place, read_initial(initial))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from symmdp import limits
-from symmdp.errors import SymmdpError
+from symmdp.errors import SymmdpError, located
 
 
 class Text(str):
@@ -71,4 +71,5 @@ def write_text(path: Path, text: str | bytes) -> None:
                 shutil.copymode(target, fresh)
             fresh.replace(target)
     except OSError as error:
-        raise SymmdpError(f"Cannot write it: {error.strerror}. Nothing was changed.") from None
+        with located(file=str(path)):
+            raise SymmdpError(f"Cannot write it: {error.strerror}. Nothing was changed.") from None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from symmdp.analysis.setting import Setting
-from symmdp.errors import SymmdpError, located
+from symmdp.errors import SymmdpError
 from symmdp.formats.files import Source, load
 from symmdp.formats.source import write_text
 from symmdp.model.models import Model
@@ -43,11 +43,10 @@ class Picture:
     def save(self, path: Source) -> None:
         """Write SVG, PNG, PDF or DOT, as the suffix says."""
         path = output_path(path, SUFFIXES)
-        with located(file=str(path)):
-            if (kind := path.suffix.lower()[1:]) in ("png", "pdf"):
-                write_text(path, painted(self._scene, kind))
-            else:
-                write_text(path, self.svg if kind == "svg" else self.dot)
+        if (kind := path.suffix.lower()[1:]) in ("png", "pdf"):
+            write_text(path, painted(self._scene, kind))
+        else:
+            write_text(path, self.svg if kind == "svg" else self.dot)
 
     def _repr_svg_(self) -> str:
         return self.svg
@@ -115,8 +114,7 @@ def _solved(setting: Setting, policy: Policy | None, values: bool) -> tuple[Over
     model = setting.model
     if not values and policy is None:
         return Overlay(), []
-    if setting.optimal:
-        setting.require_optimum()
+    setting.require_one_policy()
     name = f"the {policy} policy" if isinstance(policy, str) else "the given policy"
     whose = "an optimal policy" if setting.optimal else name if setting.decisions else ""
     kind = "costs" if model.objective == "min" else "values"

@@ -12,6 +12,7 @@ from flint import fmpq
 from symmdp.algebra.intervals import Interval
 from symmdp.algebra.multivariate import Formula, univariate
 from symmdp.algebra.quotients import Quotient
+from symmdp.algebra.rationals import nearest_float
 from symmdp.algebra.roots import Root
 from symmdp.analysis.regions.pieces import Partition
 from symmdp.errors import SymmdpError
@@ -33,10 +34,7 @@ def rounded(x: Any) -> float:
     if isinstance(x, Infinite):
         return x.sign * math.inf
     x = _rational(x)
-    try:
-        return int(x.p) / int(x.q)
-    except OverflowError:
-        return math.inf if x > 0 else -math.inf
+    return nearest_float(int(x.p), int(x.q))
 
 
 def drawable(y: float) -> float:
@@ -52,7 +50,7 @@ def _rational(x: Any) -> fmpq:
 def window(partition: Partition, usual: fmpq | None) -> tuple[fmpq, fmpq]:
     """The range; where it has no end, enough to show each breakpoint and the usual value."""
     low, high = partition.pieces[0].where.low, partition.pieces[-1].where.high
-    marks = [low, high, usual, *(x.at.where.low for x in partition.breakpoints)]
+    marks = [low, high, usual, *partition.points]
     known = [_rational(x) for x in marks if isinstance(x, fmpq | Root)] or [fmpq()]
     left, right = min(known), max(known)
     margin = (right - left) / 4 if partition.breakpoints else right - left

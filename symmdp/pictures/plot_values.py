@@ -57,8 +57,7 @@ def draw_values(figure: Plot, setting: Setting, states: list[int], usual: fmpq |
     else:
         figure.key(entries)
     notes = list(_notes(curves, names, partition.variable, show))
-    cuts = (x.at.where.low for x in partition.breakpoints)
-    if any(isinstance(x, Root) or read_number(show(x)) != x for x in cuts):
+    if any(isinstance(x, Root) or read_number(show(x)) != x for x in partition.points):
         notes.append("Breakpoints are rounded.")
     return notes
 
@@ -111,7 +110,7 @@ def _draw_regions(figure: Plot, axes: "Axes", setting: Setting, show: Show) -> N
     from matplotlib.patches import Patch, Polygon
 
     partition, (a, b) = setting.partition, axes.get_xlim()
-    cuts = [rounded(x.at.where.low) for x in partition.breakpoints]
+    cuts = [rounded(x) for x in partition.points]
     count, roomy = len(cuts) + 1, len(cuts) < _ROOMY
     axes.vlines(
         cuts, 0, 1, GREY, ":", linewidth=1, transform=axes.get_xaxis_transform(), gid="breakpoints"

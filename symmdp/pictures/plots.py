@@ -11,7 +11,7 @@ from symmdp.algorithms.learning import learn
 from symmdp.algorithms.rules import read_method
 from symmdp.algorithms.sweeps import read_sweeps
 from symmdp.analysis.setting import Setting
-from symmdp.errors import SymmdpError, located
+from symmdp.errors import SymmdpError
 from symmdp.formats.source import write_text
 from symmdp.model.draft import State
 from symmdp.model.kinds import MarkovChain
@@ -104,8 +104,7 @@ def plot(
     title = [model.name, discount, setting.model.space.values_text().replace("-", "−"), named, what]
     figure.finish(", ".join(filter(None, title)), notes)
     if path is not None:
-        with located(file=str(path)):
-            write_text(path, figure.encoded(path.suffix.lower()[1:]))
+        write_text(path, figure.encoded(path.suffix.lower()[1:]))
     return figure
 
 

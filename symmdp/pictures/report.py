@@ -2,14 +2,9 @@
 
 from dataclasses import dataclass
 from html import escape
-from itertools import groupby
 from pathlib import Path
 
-from flint import fmpq
-
-from symmdp.algebra.quotients import Quotient
 from symmdp.claims.report import Claim, Report
-from symmdp.errors import located
 from symmdp.formats.files import Source
 from symmdp.formats.source import write_text
 from symmdp.model.models import Model
@@ -17,7 +12,7 @@ from symmdp.pictures.lecture import read_lecture
 from symmdp.pictures.markup import inline
 from symmdp.pictures.output import output_path
 from symmdp.pictures.sections import section_of
-from symmdp.render.blocks import math
+from symmdp.render.claims import headed, typeset
 from symmdp.render.layout import decimal_cell, exact_cell, printable
 
 SUFFIXES = (".html", ".htm")
@@ -38,8 +33,7 @@ class Page:
 
     def save(self, path: Source) -> None:
         path = output_path(path, SUFFIXES)
-        with located(file=str(path)):
-            write_text(path, self.html)
+        write_text(path, self.html)
 
     def _repr_html_(self) -> str:
         frame = 'sandbox="allow-scripts" width="100%" height="720" style="border:0"'
@@ -69,14 +63,14 @@ def report(source: Source | Model, file: Source | None = None) -> Page:
     title = printable(title)
     unnamed = [title] if len(models) == 1 else [f"Model {k + 1}" for k in range(len(models))]
     sections = [section_of(x, printable(x.name or unnamed[k])) for k, x in enumerate(models)]
-    groups = groupby(verdicts.claims, lambda x: ": ".join(filter(None, [x.where, x.setting])))
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters.update(text=printable, cell=exact_cell, decimal=decimal_cell, exact=_exact)
     template = environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8"))
-    claims = [(heading, list(group)) for heading, group in groups]
-    html = template.render(title=title, sections=sections, verdicts=verdicts, groups=claims)
+    html = template.render(
+        title=title, sections=sections, verdicts=verdicts, groups=headed(verdicts)
+    )
     page = Page(title, html, verdicts)
     if file is not None:
         page.save(file)
@@ -84,5 +78,4 @@ def report(source: Source | Model, file: Source | None = None) -> Page:
 
 
 def _exact(claim: Claim) -> str:
-    truth = claim.truth
-    return inline(math(truth) if isinstance(truth, fmpq | Quotient) else exact_cell(truth))
+    return inline(typeset(claim))

@@ -95,7 +95,7 @@ def _add_form(section: Section, setting: Setting, policy: str | None) -> None:
     unfolded = not section.forms and html.count("\n") <= _UNFOLDED_LINES
     section.forms.append((f"Closed forms{name}, for {symbols(setting.text())}", html, unfolded))
     if setting.optimal:
-        section.breakpoints = [x.at.where.low for x in setting.partition.breakpoints]
+        section.breakpoints = setting.partition.points
 
 
 def _add_slider(section: Section, model: Model, policies: list[str]) -> None:

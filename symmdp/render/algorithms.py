@@ -20,7 +20,7 @@ from symmdp.render.blocks import (
     Text,
 )
 from symmdp.render.layout import decimal_cell, exact_cell
-from symmdp.render.values import by_name, equation, q_json
+from symmdp.render.values import by_name, equation, q_json, v_json
 
 # With more states than fit across the page, a trace shows only the distances.
 _MOST_COLUMNS = 7
@@ -40,7 +40,7 @@ def trace_json(steps: list[Step]) -> dict[str, Any]:
         setting, model = step.setting, step.setting.model
         found: dict[str, Any] = {
             "k": step.k,
-            "values": {str(state): str(setting.v[s]) for s, state in enumerate(model.states)},
+            "values": v_json(model, setting.v),
             "distance": None if step.exact_distance is None else str(step.exact_distance),
         }
         if setting.decisions:
@@ -151,7 +151,7 @@ def learning_json(found: Learning) -> dict[str, Any]:
         "gamma": str(found.setting.gamma),
         "target": found.target,
         "values": {str(state): x for state, x in found.values.items()},
-        "exact": {str(state): str(found.truth[s]) for s, state in enumerate(model.states)},
+        "exact": v_json(model, found.truth),
         "errors": {str(state): x for state, x in found.errors.items()},
         "intervals": {str(state): x for state, x in found.intervals.items()},
         **{

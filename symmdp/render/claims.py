@@ -52,16 +52,29 @@ def report_lines(report: Report) -> Iterator[tuple[str, str | None]]:
     yield report.total(), "green" if report.ok else "red"
 
 
+def headed(report: Report) -> list[tuple[str, list[Claim]]]:
+    """Each run of claims with one place and setting, under its heading."""
+    runs = groupby(
+        report.claims, lambda claim: ": ".join(filter(None, [claim.where, claim.setting]))
+    )
+    return [(heading, list(claims)) for heading, claims in runs]
+
+
+def typeset(claim: Claim) -> Part:
+    return (
+        math(claim.truth) if isinstance(claim.truth, fmpq | Quotient) else exact_cell(claim.truth)
+    )
+
+
 def report_blocks(report: Report) -> Iterator[Block]:
     yield Text(report.total())
     yield from (Text(str(error)) for error in report.errors)
-    for heading, claims in groupby(report.claims, lambda claim: (claim.where, claim.setting)):
+    for heading, claims in headed(report):
         rows: list[list[Part]] = []
         for claim in claims:
-            label, printed, exact, *rest = _row(claim)
-            typeset = math(claim.truth) if isinstance(claim.truth, fmpq | Quotient) else exact
-            rows.append([label, printed, typeset, *rest, claim.hint or ""])
-        yield Text(": ".join(filter(None, heading)))
+            label, printed, _, *rest = _row(claim)
+            rows.append([label, printed, typeset(claim), *rest, claim.hint or ""])
+        yield Text(heading)
         yield Table([*_HEADER, "hint"], rows)
 
 

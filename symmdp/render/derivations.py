@@ -17,14 +17,14 @@ from symmdp.render.blocks import (
     math,
 )
 from symmdp.render.regions import regions_blocks, regions_json
-from symmdp.render.values import equation, q_rows, values_blocks, values_json
+from symmdp.render.values import equation, q_rows, v_json, values_blocks, values_json
 
 
 def derivation_json(setting: Setting) -> dict[str, Any]:
     found = regions_json(setting) if setting.optimal else values_json(setting)
     if _over_gamma_alone(setting):
         for key, vector in zip(("gain", "bias"), setting.long_run, strict=True):
-            found[key] = {str(x): str(vector[s]) for s, x in enumerate(setting.model.states)}
+            found[key] = v_json(setting.model, vector)
     if setting.optimal or not setting.decisions:
         return found
     try:

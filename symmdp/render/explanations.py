@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from symmdp.algebra.quotients import Quotient
+from symmdp.algebra.quotients import simplest
 from symmdp.analysis.long_run import LongRun
 from symmdp.analysis.setting import Setting
 from symmdp.errors import SymmdpError
@@ -21,18 +21,14 @@ _MOST_STATES, _MOST_TERMS = 10, 40
 Term = tuple[Any, list[Part]]  # a weight, and what it multiplies
 
 
-def _simplest(value: Any) -> Any:
-    return value.simplest() if isinstance(value, Quotient) else value
-
-
 def _given(value: Any) -> Math:
     """A number of the model's, as a decimal where that is exact."""
-    return Math(exact_text(x)) if isinstance(x := _simplest(value), fmpq) else math(x)
+    return Math(exact_text(x)) if isinstance(x := simplest(value), fmpq) else math(x)
 
 
 def _found(value: Any) -> Math:
     """A number that was solved for. A long fraction would hide the arithmetic."""
-    if isinstance(value := _simplest(value), fmpq) and brief(value) != str(value):
+    if isinstance(value := simplest(value), fmpq) and brief(value) != str(value):
         return Math(decimal_text(value) + "…")
     return _given(value)
 
@@ -50,7 +46,7 @@ def _weighted(terms: Sequence[Term]) -> list[Part]:
 
 
 def _result(value: Any) -> list[Part]:
-    if not isinstance(value := _simplest(value), fmpq) or value.q == 1:
+    if not isinstance(value := simplest(value), fmpq) or value.q == 1:
         return [Math(" = "), math(value)]
     exact = [Math(" = "), math(value)] if brief(value) == str(value) else []
     # Two decimal places, as on a slide, unless that would leave too few digits.
@@ -84,8 +80,7 @@ def _backup(setting: Setting, label: list[Part], choice: int, result: Any) -> It
 
 def backup(setting: Setting, policy: str | None, state: Any, action: Any = None) -> Iterator[Block]:
     model, s = setting.model, setting.model.position(state)
-    if setting.optimal:
-        setting.require_optimum()
+    setting.require_one_policy()
     choices = model.choices(s)
     if action is not None:
         choices = {model.named.actions[c]: c for c in [model.choice(s, action)]}
@@ -144,8 +139,7 @@ def derivation(setting: Setting, policy: str | None) -> Iterator[Block]:
             "and there "
             f"are {len(kept):,}. Name one state, to see its backup."
         )
-    if setting.optimal:
-        setting.require_optimum()
+    setting.require_one_policy()
     process, names = setting.process, ", ".join(str(model.states[s]) for s in kept)
     yield from [title(setting, policy), None]
     whose = " under the policy" * setting.decisions

@@ -8,7 +8,7 @@ from flint import fmpq
 from rich import cells
 
 from symmdp.algebra.piecewise import Piecewise
-from symmdp.algebra.quotients import SCREEN, Quotient
+from symmdp.algebra.quotients import SCREEN, Quotient, simplest
 from symmdp.algebra.roots import Root
 from symmdp.numbers.text import brief, decimal_text
 
@@ -49,7 +49,7 @@ def exact_cell(value: object) -> str:
 def decimal_cell(value: object) -> str:
     if isinstance(value, Root):
         return value.decimal(6)
-    value = value.simplest() if isinstance(value, Quotient) else value
+    value = simplest(value)
     return decimal_text(value) if isinstance(value, fmpq) else ""
 
 

@@ -27,7 +27,7 @@ from symmdp.render.blocks import (
     math,
 )
 from symmdp.render.layout import exact_cell
-from symmdp.render.values import by_name, q_json, q_rows, title
+from symmdp.render.values import by_name, q_json, q_rows, title, v_json
 
 _MOST_CHANGES = 12
 _LONGEST_POLYNOMIAL = 160
@@ -85,8 +85,7 @@ def regions_json(setting: Setting) -> dict[str, Any]:
         return {"greedy": by_name(greedy_by_name(model, part.greedy))}
 
     def with_values(part: Piece) -> dict[str, Any]:
-        values = {str(state): str(part.answer.v[s]) for s, state in enumerate(model.states)}
-        return {**piece(part), "values": values}
+        return {**piece(part), "values": v_json(model, part.answer.v)}
 
     def single(part: Piece) -> dict[str, Any]:
         # Below γ = 1 the values at a point are those of the formulas on either side.

@@ -28,6 +28,10 @@ def by_name(found: Mapping[Any, Any]) -> dict[str, Any]:
     return {str(k): list(map(str, x)) if isinstance(x, list) else str(x) for k, x in found.items()}
 
 
+def v_json(model: Model, v: Any) -> dict[str, str]:
+    return {str(state): str(v[s]) for s, state in enumerate(model.states)}
+
+
 def q_json(model: Model, q: Vector) -> dict[str, dict[str, str]]:
     found: dict[str, dict[str, str]] = {}
     for state, action, value in q_rows(model, q):
@@ -40,7 +44,7 @@ def values_json(setting: Setting) -> dict[str, Any]:
     found: dict[str, Any] = {
         "gamma": "gamma" if setting.gamma is None else str(setting.gamma),
         "set": by_name(model.space.values),
-        "values": {str(state): str(setting.v[s]) for s, state in enumerate(model.states)},
+        "values": v_json(model, setting.v),
         "terminal": list(map(str, model.terminal)),
         "undefined": {
             str(model.states[s]): {

@@ -54,7 +54,7 @@ def _with_same_sign(x: Any) -> fmpz_poly:
 def over_parameter(
     table: Table, gamma: fmpq, objective: str, name: str, within: Interval
 ) -> Partition:
-    looping = end_components(table, np.ones(len(table.owners), dtype=bool))[table.moves.rows]
+    looping = end_components(table)[table.moves.rows]
     graph = _numerators(formulas_in(table.moves.weights, table.payments.numerators[looping]))
 
     def look(x: fmpq) -> tuple[Any, list[fmpz_poly]]:
@@ -109,7 +109,7 @@ def _undiscounted(table: Table, numeric: Table, objective: str) -> tuple[_Cell, 
     witnesses = proof.witnesses
     if proof.searches:
         # The best policy has no total, so the answer also rests on which loops can rise or fall.
-        inner = circling_choices(table)
+        inner = circling_choices(table, end_components(table))
         for sign in (Table.negated, lambda same: same):
             witnesses += _Proof(sign(table).keep(inner), sign(numeric).keep(inner)).witnesses
     brittle = proof.searches or bool((level & ~table.within(kinds == FINITE)).any())

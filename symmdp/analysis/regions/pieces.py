@@ -66,6 +66,11 @@ class Partition:
         found = (Breakpoint(*triple) for triple in triples if triple[1].where.is_point)
         return [x for x in found if not (self.alike(x.before, x.at) and self.alike(x.after, x.at))]
 
+    @property
+    def points(self) -> list[Any]:
+        """Where the breakpoints lie."""
+        return [x.at.where.low for x in self.breakpoints]
+
     def alike(self, cell: Piece, point: Piece) -> bool:
         """Whether a cell's greedy actions and formulas hold at a point beside it."""
         if (cell.greedy != point.greedy).any():

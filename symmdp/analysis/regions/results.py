@@ -80,7 +80,7 @@ class Regions(Displayed):
     def breakpoints(self) -> "list[Expr]":
         from symmdp.algebra.symbolic import to_sympy
 
-        return [to_sympy(x.at.where.low) for x in self._partition.breakpoints]
+        return [to_sympy(x) for x in self._partition.points]
 
     @cached_property
     def greedy_at_breakpoints(self) -> list[dict[State, list[Action]]]:
@@ -106,7 +106,7 @@ class Regions(Displayed):
         return self.regions[k]
 
     def __repr__(self) -> str:
-        points = [point_text(x.at.where.low) for x in self._partition.breakpoints]
+        points = [point_text(x) for x in self._partition.points]
         shown = ", ".join(points[:8]) + ", …" * (len(points) > 8)
         return f"<Regions over {self._partition.variable}: breakpoints [{shown}]>"
 
