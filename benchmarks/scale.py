@@ -1,6 +1,6 @@
 """Time symmdp alone: at scale, at ten times the size, on hard numbers, and in each feature.
 
-python benchmarks/scale.py [large growth hard small loading checking learning]
+python benchmarks/scale.py [large growth hard small loading checking learning converging]
 """
 
 import argparse
@@ -22,8 +22,10 @@ from contenders import peak_megabytes, warm_up
 from run import JOBS, PUBLISHED, SIZES
 
 import symmdp as sm
+from symmdp.formats.files import examples
 
 USUAL = Fraction(19, 20)
+METHODS = "mc", "td", "q-learning", "sarsa"
 
 
 def apart(function, *arguments):
@@ -187,17 +189,30 @@ def learning():
     environment = gymnasium.make("FrozenLake-v1")
     plain = max(plain_q_learning(environment, 50_000) for _ in range(3))
     row("Q-learning over Gymnasium", f"{plain:,.0f}", "")
-    for method in ("mc", "td", "q-learning", "sarsa"):
+    for method in METHODS:
         start = perf_counter()
         steps = sm.learn(sm.from_gymnasium(environment), method, 0.99).steps
         speed = steps / (perf_counter() - start)
         row(f"`learn`, {method}", f"{speed:,.0f}", f"{speed / plain:.0f}×")
 
 
+def converging():
+    heading("converging", "example", *METHODS)
+    numbers = {"alpha": 0.8, "beta": 0.4, "r_search": 2, "r_wait": 1, "p": 0.59}
+    for name in sorted(examples().keys() - {"silver-lecture-2"}):
+        if isinstance(model := sm.load(name), sm.MarkovChain):
+            continue
+        model = model.set({x: numbers[x] for x in model.space.free})
+        gamma, cells = model.gamma if model.gamma.is_number else 0.9, [""] * len(METHODS)
+        for k, method in enumerate(METHODS if isinstance(model, sm.MDP) else METHODS[:2]):
+            runs = (sm.learn(model, method, gamma, seed=seed) for seed in range(10))
+            cells[k] = f"{max(x.error / np.abs(np.array(x.exact)).max() for x in runs):.1%}"
+        row(f"`{name}`", *cells)
+
+
 def main():
-    parts = {
-        part.__name__: part for part in (large, growth, hard, small, loading, checking, learning)
-    }
+    every = large, growth, hard, small, loading, checking, learning, converging
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", choices=[[], *parts])
     warnings.simplefilter("ignore", sm.SymmdpWarning)

@@ -10,9 +10,11 @@ import numpy as np
 import oracle
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from sympy import Rational
 
 import symmdp as sm
+from symmdp.formats.files import examples
 from symmdp.strategies import mdps
 
 STUDENT, MRP = sm.load("student-mdp"), sm.load("student-mrp")
@@ -45,15 +47,31 @@ def test_returns_seeds_and_cutting_off():
         assert x.return_ == (sm.episode_return(MRP, x.path, "1/2") if x.ended else None)
 
 
-@pytest.mark.parametrize("method", ["mc", "td", "q-learning", "sarsa"])
-@pytest.mark.parametrize("name", ["student-mdp", "aima-4x3", "gridworld-4x4", "gridworld-5x5"])
-def test_learners_converge(name, method):
-    policy = "uniform" if method in ("mc", "td") else None
-    episodes = 1000 if name == "gridworld-5x5" else 4000
-    found = sm.learn(sm.load(name), method, policy=policy, episodes=episodes)
+def paying_examples():
+    """Each bundled model that has rewards, with numbers where it leaves a symbol."""
+    numbers = {"alpha": 0.8, "beta": 0.4, "r_search": 2, "r_wait": 1, "p": 0.59}
+    for name in sorted(examples().keys() - {"silver-lecture-2"}):
+        if not isinstance(model := sm.load(name), sm.MarkovChain):
+            model = model.set({x: numbers[x] for x in model.space.free})
+            yield name, model, model.gamma if model.gamma.is_number else 0.9
+
+
+@pytest.mark.parametrize(
+    ("model", "gamma", "method"),
+    [
+        pytest.param(model, gamma, method, id=f"{name}-{method}")
+        for name, model, gamma in paying_examples()
+        for method in ("mc", "td", "q-learning", "sarsa")[: 4 if isinstance(model, sm.MDP) else 2]
+    ],
+)
+def test_the_defaults_converge_on_every_example(model, gamma, method, monkeypatch):
+    # A tenth of the run is enough for the small ones, and keeps the test quick.
+    if len(model.states) < 100:
+        monkeypatch.setattr("symmdp.algorithms.learning._MOST_STEPS", 200_000)
+    found = sm.learn(model, method, gamma)
     assert None not in found.values.values()
-    assert found.error < 0.15 * np.abs(np.array(found.exact)).max()
-    assert found.curve[-1] == (episodes, found.error)
+    assert found.error < 0.06 * np.abs(np.array(found.exact)).max()
+    assert found.curve[-1] == (found.episodes, found.error)
 
 
 def test_sarsa_tends_to_the_best_soft_policy_and_q_learning_to_the_optimum():
@@ -84,7 +102,7 @@ def test_costs_are_minimised():
         terminal="B",
         objective="min",
     )
-    assert sm.learn(mdp, "q-learning", 1, episodes=50).values == {"A": 1, "B": 0}
+    assert sm.learn(mdp, "q-learning", 1).values == pytest.approx({"A": 1, "B": 0}, abs=1e-3)
 
 
 @pytest.mark.parametrize("every_visit", [False, True])
@@ -127,6 +145,29 @@ def test_replayed_monte_carlo_is_the_mean_return(mdp):
     episodes = sm.simulate(mdp, 3, "1/2", "uniform", max_steps=10**5)
     mean = sum(x.return_ for x in episodes) / 3
     assert sm.replay(mdp, "mc", episodes, "1/2").values["s0"] == mean
+
+
+@given(mdps(max_actions=5), st.sampled_from([max, min]), st.sampled_from(["1", "1/3"]))
+def test_replayed_q_learning_is_the_textbook_loop(mdp, best, alpha):
+    actions = {
+        s: {
+            a: [{"to": x.to, "p": x.p, "reward": x.reward} for x in mdp.outcomes(s, a)]
+            for a in mdp.actions(s)
+        }
+        for s in mdp.states
+        if s not in mdp.terminal
+    }
+    mdp = sm.MDP(actions, terminal=mdp.terminal, objective=best.__name__)
+    episodes = sm.simulate(mdp, 4, "1/2", "uniform", max_steps=15)
+    q = {s: dict.fromkeys(mdp.actions(s), Rational(0)) for s in mdp.states}
+    for x in episodes:
+        for s, a, r, t in zip(x.states, x.actions, x.rewards, x.states[1:], strict=False):
+            ahead = best(q[t].values(), default=Rational(0))
+            q[s][a] += Rational(alpha) * (r + ahead / 2 - q[s][a])
+    found = sm.replay(mdp, "q-learning", episodes, "1/2", alpha=alpha)
+    assert all(
+        found.q_values[s] == q[s] and found.values[s] == best(q[s].values()) for s in actions
+    )
 
 
 COIN = """

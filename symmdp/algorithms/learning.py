@@ -24,10 +24,21 @@ from symmdp.model.policies import Policy
 from symmdp.numbers.reading import Number, read_count
 from symmdp.runtime import progress
 
-# With no number of episodes given, a run ends at whichever of these comes first.
-_EPISODES, _STEPS = 20_000, 2_000_000
+# By default a run takes so many episodes for each estimate, within bounds that keep it to seconds.
+_EPISODES_EACH, _FEWEST_EPISODES, _MOST_EPISODES, _MOST_STEPS = 2_000, 20_000, 400_000, 2_000_000
 # Monte-Carlo follows a visit until the discount has fallen to this.
 _NEGLIGIBLE = 1e-9
+
+
+def _falling(horizon: float, actions: int) -> Callable[[int], float]:
+    """The default step size at the n-th visit, for a learner that bootstraps.
+
+    With steps of 1/n, it would forget its first guess only as n^(−1/horizon). And if the first
+    steps were whole, the best of many actions would be the luckiest: long chains of actions that
+    are nearly greedy pass such an overestimate around, and hardly lose it.
+    """
+    wait = horizon * math.sqrt(actions) - 1
+    return lambda n: horizon / (wait + n)
 
 
 class Learning(Displayed):
@@ -55,10 +66,11 @@ class Learning(Displayed):
         self.curve: list[tuple[int, float]] = []  # the largest error, after so many episodes
 
         size = None if alpha is None else read_step_size(alpha)
-        # With steps of 1/n, bootstrapping forgets its first guess only as n^(−1/horizon).
-        pace = horizon if alpha is None and method.name != "mc" else 1
         fixed = float(size or 0)
-        rate = (lambda n: pace / (pace + n - 1)) if size is None else (lambda _: fixed)
+        rate = (lambda n: 1 / n) if size is None else (lambda _: fixed)
+        if alpha is None and method.name != "mc":
+            actions = int(np.diff(self._model.table.offsets).max()) if method.on_q else 1
+            rate = _falling(horizon, actions)
         table = [0.0] * len(self._model.table.owners if method.on_q else self._model.states)
         self._learner = Learner(self._model, method.on_q, table, float(self._gamma), rate)
         self._walker = Walker(self._model, seed, exact=False)
@@ -92,7 +104,8 @@ class Learning(Displayed):
         pairs = list(
             zip((owners[starts] if on_q else starts).tolist(), starts.tolist(), strict=True)
         )
-        count, budget, due = episodes or _EPISODES, math.inf if episodes else _STEPS, 1.0
+        count = episodes or min(max(_EPISODES_EACH * len(pairs), _FEWEST_EPISODES), _MOST_EPISODES)
+        budget, due = math.inf if episodes else _MOST_STEPS, 1.0
         while self.episodes < count and self.steps < budget:
             s, choice = pairs[int(walker.rng.random() * len(pairs))]
             if start is not None or not on_q:

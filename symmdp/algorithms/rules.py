@@ -47,7 +47,8 @@ class Learner:
     ) -> None:
         self.table, self.visits, self._gamma, self._rate = table, [0] * len(table), gamma, rate
         self.sign = -1 if model.objective == "min" else 1
-        # Each state's part of the table; its best number, and where that is unless it is tied.
+        # Each state's part of the table; its best number; where that is, unless it is tied; and
+        # a bound on its other numbers, if it has any.
         cuts = model.table.offsets.tolist() if on_q else range(len(table) + 1)
         self.spans = [slice(*pair) for pair in pairwise(cuts)]
         self.tops: list[Any] = [0] * len(self.spans)
@@ -84,16 +85,19 @@ class Learner:
             visits[c] = n = visits[c] + 1
             old, ahead = q[c], q[following] if on_policy else tops[t]
             q[c] = new = old + rate(n) * (reward + gamma * ahead - old)
-            # Most steps update a state's leader and leave it ahead, and need not look further.
-            if c == leaders[s] and sign * new > rivals[s]:
+            # Most steps leave a state's leader ahead, and need not look at the other actions.
+            leader, rival = leaders[s], rivals[s]
+            if c == leader and (rival is None or sign * new > rival):
                 tops[s] = new
+            elif c != leader and leader is not None and sign * new < sign * tops[s]:
+                rivals[s] = max(rival, sign * new)
             else:
                 self._rank(s)
 
     def _rank(self, s: int) -> None:
         own = self.table[span := self.spans[s]]
         top, *others = sorted(own, reverse=self.sign > 0)
-        self.tops[s], self._rivals[s] = top, self.sign * (others[0] if others else top)
+        self.tops[s], self._rivals[s] = top, self.sign * others[0] if others else None
         self.leaders[s] = None if top in others else span.start + own.index(top)
 
     def update(self, method: Method, moves: Iterable[Move]) -> None:

@@ -38,7 +38,7 @@ def learn(
     gamma: GammaOption = None,
     policy: PolicyOption = None,
     episodes: Annotated[
-        int | None, typer.Option(metavar="N", help="By default 20,000, or 2,000,000 steps.")
+        int | None, typer.Option(metavar="N", help="By default more for a larger model.")
     ] = None,
     seed: SeedOption = 0,
     alpha: Annotated[
