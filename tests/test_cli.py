@@ -51,6 +51,24 @@ def test_solve_as_json(cli):
     assert (found["greedy"]["C2"], found["policy"]["FB"]) == (["Sleep", "Study"], "Quit")
 
 
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("solve --json", "MODEL"),
+        ("solve student-mdp --json --gama 1", "--gamma"),
+        ("simulate student-mdp --episodes few --json", "--episodes"),
+        ("slove student-mdp --json", "slove"),
+    ],
+)
+def test_a_bad_command_line_still_prints_json(line, cause, cli):
+    result = cli(*line.split())
+    found = json.loads(result.stdout)
+    assert (result.exit_code, found["ok"]) == (2, False)
+    assert cause in found["errors"][0]["message"]
+    assert cause in result.stderr
+    assert cli(*line.replace(" --json", "").split()).stdout == ""
+
+
 def test_derive_ignores_the_models_gamma(cli, write):
     model = write("gamma: 1\nterminal: [end]\nactions: {A: {go: end, stay: A}}\nrewards: {A: 1}")
     found = json.loads(cli("derive", model, "--policy", "uniform", "--json").stdout)

@@ -53,6 +53,21 @@ def test_rewards_until_and_reach(write):
     assert sm.load(path, reward="fuel").outcomes(1, 0) == [(1, 7, 0)]
 
 
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        ("trace --method policy", "0.6667"),
+        ("learn --method td --episodes 9", "0.6667"),
+        ("simulate --episodes 9", "= 1"),
+        ("explain 0", "2/3"),
+        ("chain --to 1", "2/3"),
+    ],
+)
+def test_every_command_takes_the_options(command, shown, cli, write):
+    name, *rest = command.split()
+    assert shown in cli(name, write(DRN, "toy.drn"), *rest, "--reach", "goal").stdout
+
+
 def test_options_reach_the_command_line_and_claim_files(cli, write):
     found = json.loads(cli("solve", write(DRN, "toy.drn"), "--reach", "goal", "--json").stdout)
     assert found["values"]["0"] == "2/3"

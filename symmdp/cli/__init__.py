@@ -4,10 +4,13 @@ import io
 import sys
 from collections.abc import Iterable
 from importlib import import_module
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from symmdp.cli.waiting import stop_at_once_on_interrupt
+from symmdp.errors import SymmdpError
 
 _COMMANDS = (
     *("verify", "solve", "derive", "explain", "chain", "check", "trace", "simulate", "learn"),
@@ -15,8 +18,24 @@ _COMMANDS = (
 )
 
 
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """A command line that cannot be parsed still owes its JSON."""
+        as_json = "--json" in ctx.args
+        try:
+            return super().invoke(ctx)
+        except typer.TyperException as error:
+            # Not at the top: Ctrl-C must be set up before anything slow is imported.
+            from symmdp.cli.common import print_failure
+
+            if as_json:
+                print_failure(SymmdpError(error.format_message()))
+            raise
+
+
 def application(commands: Iterable[str] = _COMMANDS) -> typer.Typer:
     app = typer.Typer(
+        cls=_Commands,
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,

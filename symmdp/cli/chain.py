@@ -8,17 +8,16 @@ from symmdp.cli.common import (
     JsonOption,
     ModelArgument,
     PolicyOption,
-    SetOption,
     print_json,
     reporting,
     say,
-    with_values,
 )
-from symmdp.formats.files import load
+from symmdp.cli.loading import Loading, with_loading
 from symmdp.render.blocks import as_text
 from symmdp.render.chains import ChainReport
 
 
+@with_loading
 def chain(
     model: ModelArgument,
     policy: PolicyOption = None,
@@ -32,14 +31,13 @@ def chain(
         str | None, typer.Option(metavar="STATE", help="Show the time and chance to get there.")
     ] = None,
     gamma: GammaOption = None,
-    values: SetOption = None,
+    *,
+    loading: Loading,
     as_json: JsonOption = False,
 ) -> None:
     """Print a chain's classes, periods, stationary distributions and expected times."""
     with reporting(as_json):
-        report = ChainReport(
-            Setting(with_values(load(model), values), gamma, policy), start, steps, to
-        )
+        report = ChainReport(Setting(loading.load(model), gamma, policy), start, steps, to)
         if as_json:
             print_json(report.json())
         else:

@@ -1,7 +1,6 @@
 """The options, output and error handling that commands share."""
 
 import json
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,9 +10,8 @@ from typing import Annotated, Any
 import typer
 
 from symmdp.cli.waiting import printing, showing_progress
-from symmdp.errors import SymmdpError, SymmdpWarning, quoted
+from symmdp.errors import SymmdpError, SymmdpWarning
 from symmdp.formats.files import find
-from symmdp.model.models import Model
 from symmdp.render.claims import error_json
 from symmdp.render.layout import printable
 
@@ -31,6 +29,9 @@ GammaOption = Annotated[
     typer.Option(metavar="G", help="The discount, from 0 to 1; by default the model's own."),
 ]
 SeedOption = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same run.")]
+EpisodesOption = Annotated[
+    int | None, typer.Option(metavar="N", help="By default it suits the model's size.")
+]
 InPlaceOption = Annotated[
     bool, typer.Option("--in-place", help="Each state sees the new values of those before it.")
 ]
@@ -41,22 +42,9 @@ InitialOption = Annotated[
 JsonOption = Annotated[
     bool, typer.Option("--json", help="Print one JSON object, with every digit.")
 ]
-SetOption = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="NAME=VALUE", help="Give a parameter a value. May be repeated."),
-]
 CertificateOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also write a proof, for `symmdp check`.")
 ]
-
-RewardOption = Annotated[str | None, typer.Option(metavar="NAME", help="DRN: the reward model.")]
-UntilOption = Annotated[
-    str | None, typer.Option(metavar="LABEL", help="DRN: stop in these states.")
-]
-ReachOption = Annotated[
-    str | None, typer.Option(metavar="LABEL", help="DRN: the probability of reaching these states.")
-]
-ObjectiveOption = Annotated[str | None, typer.Option(metavar="max|min", help="DRN: what is best.")]
 
 
 def say(text: str, err: bool = False) -> None:
@@ -68,6 +56,10 @@ def print_json(found: dict[str, Any]) -> None:
     say(json.dumps(found, indent=2))
 
 
+def print_failure(error: SymmdpError) -> None:
+    print_json({"ok": False, "errors": [error_json(error)]})
+
+
 def wrote(output: Path, as_json: bool = False) -> None:
     if as_json:
         print_json({"ok": True, "output": str(output)})
@@ -77,23 +69,6 @@ def wrote(output: Path, as_json: bool = False) -> None:
 
 def tell(message: object) -> None:
     say(printable(message), err=True)
-
-
-def with_values(model: Model, assignments: list[str] | None, but: str | None = None) -> Model:
-    values = read_assignments(assignments)
-    if but is not None and values.get(but, but) != but:
-        raise SymmdpError(f"{but} is the variable here, so it takes no value. Drop its --set.")
-    return model.set(values) if values else model
-
-
-def read_assignments(assignments: list[str] | None) -> dict[str, str]:
-    values: dict[str, str] = {}
-    for text in (part for each in assignments or () for part in re.split(r",(?=[^,]*=)", each)):
-        name, equals, value = map(str.strip, text.partition("="))
-        if not equals or name in values:
-            raise SymmdpError(f"Cannot set {quoted(text)}. Write --set p=1/2, once for each name.")
-        values[name] = value
-    return values
 
 
 def read_initial(texts: list[str] | None) -> Any:
@@ -117,5 +92,5 @@ def reporting(as_json: bool = False) -> Iterator[None]:
         except SymmdpError as error:
             tell(error)
             if as_json:
-                print_json({"ok": False, "errors": [error_json(error)]})
+                print_failure(error)
             raise typer.Exit(BAD_INPUT) from None

@@ -8,21 +8,16 @@ from symmdp.cli.common import (
     CertificateOption,
     JsonOption,
     ModelArgument,
-    ObjectiveOption,
     PolicyOption,
-    ReachOption,
-    RewardOption,
-    SetOption,
-    UntilOption,
     reporting,
-    with_values,
 )
+from symmdp.cli.loading import Loading, with_loading
 from symmdp.cli.output import FormatOption, OutputOption, save_certificate, show
 from symmdp.errors import SymmdpError
-from symmdp.formats.files import load
 from symmdp.render.derivations import derivation_blocks, derivation_json
 
 
+@with_loading
 def derive(
     model: ModelArgument,
     policy: PolicyOption = None,
@@ -32,21 +27,17 @@ def derive(
     gamma: Annotated[
         str | None, typer.Option(metavar="G", help="Fix the discount, to vary a parameter.")
     ] = None,
-    values: SetOption = None,
     with_q: Annotated[bool, typer.Option("--q", help="Print q as well as v.")] = False,
     certificate: CertificateOption = None,
-    reward: RewardOption = None,
-    until: UntilOption = None,
-    reach: ReachOption = None,
-    objective: ObjectiveOption = None,
     form: FormatOption = None,
     output: OutputOption = None,
+    *,
+    loading: Loading,
     as_json: JsonOption = False,
 ) -> None:
     """Print V as a formula; for an MDP, with each point at which the best policy changes."""
     with reporting(as_json):
-        loaded = load(model, reward=reward, until=until, reach=reach, objective=objective)
-        loaded = with_values(loaded, values, but=over)
+        loaded = loading.load(model, over)
         if over is None and gamma is not None:
             setting = Setting(loaded, gamma, policy)
         else:

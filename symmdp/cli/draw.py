@@ -7,21 +7,16 @@ from symmdp.cli.common import (
     GammaOption,
     JsonOption,
     ModelArgument,
-    ObjectiveOption,
     PolicyOption,
-    ReachOption,
-    RewardOption,
-    SetOption,
-    UntilOption,
     reporting,
     require_other_file,
-    with_values,
     wrote,
 )
-from symmdp.formats.files import load
+from symmdp.cli.loading import Loading, with_loading
 from symmdp.pictures import diagrams
 
 
+@with_loading
 def draw(
     model: ModelArgument,
     output: Annotated[
@@ -32,16 +27,12 @@ def draw(
     ] = False,
     gamma: GammaOption = None,
     policy: PolicyOption = None,
-    assignments: SetOption = None,
-    reward: RewardOption = None,
-    until: UntilOption = None,
-    reach: ReachOption = None,
-    objective: ObjectiveOption = None,
+    *,
+    loading: Loading,
     as_json: JsonOption = False,
 ) -> None:
     """Draw the state diagram, or a gridworld's map."""
     with reporting(as_json):
-        loaded = load(model, reward=reward, until=until, reach=reach, objective=objective)
         require_other_file(output, model)
-        diagrams.draw(with_values(loaded, assignments), gamma, policy, values=values, file=output)
+        diagrams.draw(loading.load(model), gamma, policy, values=values, file=output)
     wrote(output, as_json)

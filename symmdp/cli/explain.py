@@ -8,17 +8,16 @@ from symmdp.cli.common import (
     JsonOption,
     ModelArgument,
     PolicyOption,
-    SetOption,
     reporting,
-    with_values,
 )
+from symmdp.cli.loading import Loading, with_loading
 from symmdp.cli.output import FormatOption, OutputOption, show
-from symmdp.formats.files import load
 from symmdp.render.blocks import as_text
 from symmdp.render.explanations import explanation
 from symmdp.render.latex import as_latex
 
 
+@with_loading
 def explain(
     model: ModelArgument,
     state: Annotated[
@@ -27,14 +26,15 @@ def explain(
     action: Annotated[str | None, typer.Argument(metavar="[ACTION]", help="Just its q.")] = None,
     gamma: GammaOption = None,
     policy: PolicyOption = None,
-    values: SetOption = None,
     form: FormatOption = None,
     output: OutputOption = None,
+    *,
+    loading: Loading,
     as_json: JsonOption = False,
 ) -> None:
     """Work a Bellman backup through, with its numbers put in."""
     with reporting(as_json):
-        setting = Setting(with_values(load(model), values), gamma, policy)
+        setting = Setting(loading.load(model), gamma, policy)
         blocks = list(explanation(setting, policy, state, action))
 
         def both() -> dict[str, str]:

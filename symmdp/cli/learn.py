@@ -6,22 +6,21 @@ from symmdp.algorithms import learning
 from symmdp.algorithms.replay import replayed
 from symmdp.analysis.setting import Setting
 from symmdp.cli.common import (
+    EpisodesOption,
     GammaOption,
     InitialOption,
     JsonOption,
     ModelArgument,
     PolicyOption,
     SeedOption,
-    SetOption,
     print_json,
     read_initial,
     reporting,
     say,
-    with_values,
 )
+from symmdp.cli.loading import Loading, with_loading
 from symmdp.cli.output import show
 from symmdp.errors import SymmdpError
-from symmdp.formats.files import load
 from symmdp.render.algorithms import learning_blocks, learning_json
 from symmdp.render.blocks import as_text
 from symmdp.render.values import values_blocks, values_json
@@ -32,14 +31,13 @@ def _names(episode: str) -> list[str]:
     return [name.strip() for name in episode.split(", " if ", " in episode else None)]
 
 
+@with_loading
 def learn(
     model: ModelArgument,
     method: Annotated[str, typer.Option(metavar="mc|td|q-learning|sarsa", help="The learner.")],
     gamma: GammaOption = None,
     policy: PolicyOption = None,
-    episodes: Annotated[
-        int | None, typer.Option(metavar="N", help="By default more for a larger model.")
-    ] = None,
+    episodes: EpisodesOption = None,
     seed: SeedOption = 0,
     alpha: Annotated[
         str | None, typer.Option(metavar="A", help="A step size, or 1/n; by default it falls.")
@@ -62,12 +60,13 @@ def learn(
         ),
     ] = None,
     initial: InitialOption = None,
-    values: SetOption = None,
+    *,
+    loading: Loading,
     as_json: JsonOption = False,
 ) -> None:
     """Estimate values from sampled episodes, beside the exact answer."""
     with reporting(as_json):
-        loaded = with_values(load(model), values)
+        loaded = loading.load(model)
         if replay:
             if (episodes, start, max_steps, policy, epsilon) != (None,) * 5:
                 raise SymmdpError("--replay samples nothing. Drop the options for sampling.")

@@ -4,24 +4,20 @@ from typing import Annotated
 import typer
 
 from symmdp.cli.common import (
+    EpisodesOption,
     InPlaceOption,
     JsonOption,
     ModelArgument,
-    ObjectiveOption,
     PolicyOption,
-    ReachOption,
-    RewardOption,
-    SetOption,
-    UntilOption,
     reporting,
     require_other_file,
-    with_values,
     wrote,
 )
-from symmdp.formats.files import load
+from symmdp.cli.loading import Loading, with_loading
 from symmdp.pictures import plots
 
 
+@with_loading
 def plot(
     model: ModelArgument,
     output: Annotated[
@@ -39,7 +35,6 @@ def plot(
         typer.Option(metavar="G", help="Fix the discount, for a parameter, sweeps or learners."),
     ] = None,
     policy: PolicyOption = None,
-    values: SetOption = None,
     states: Annotated[
         list[str] | None,
         typer.Option("--state", metavar="STATE", help="Show this state. May be repeated."),
@@ -54,24 +49,19 @@ def plot(
             metavar="NAME", help="Show a learner: mc, td, q-learning or sarsa. May be repeated."
         ),
     ] = None,
-    episodes: Annotated[
-        int | None, typer.Option(metavar="N", help="By default 20,000, or 2,000,000 steps.")
-    ] = None,
+    episodes: EpisodesOption = None,
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="The same seed gives the same run.")
     ] = None,
-    reward: RewardOption = None,
-    until: UntilOption = None,
-    reach: ReachOption = None,
-    objective: ObjectiveOption = None,
+    *,
+    loading: Loading,
     as_json: JsonOption = False,
 ) -> None:
     """Plot V against gamma or a parameter, or how sweeps and learners converge to it."""
     with reporting(as_json):
-        loaded = load(model, reward=reward, until=until, reach=reach, objective=objective)
         require_other_file(output, model)
         plots.plot(
-            with_values(loaded, values, but=over),
+            loading.load(model, over),
             gamma,
             policy,
             over=over,

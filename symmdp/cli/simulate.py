@@ -10,17 +10,16 @@ from symmdp.cli.common import (
     ModelArgument,
     PolicyOption,
     SeedOption,
-    SetOption,
     print_json,
     reporting,
     say,
-    with_values,
 )
-from symmdp.formats.files import load
+from symmdp.cli.loading import Loading, with_loading
 from symmdp.render.algorithms import episodes_blocks, episodes_json
 from symmdp.render.blocks import as_text
 
 
+@with_loading
 def simulate(
     model: ModelArgument,
     episodes: Annotated[int, typer.Option(metavar="N", help="How many to draw.")] = 5,
@@ -31,12 +30,13 @@ def simulate(
     ] = None,
     seed: SeedOption = 0,
     max_steps: Annotated[int, typer.Option(metavar="N", help="Cut an episode off here.")] = 100,
-    values: SetOption = None,
+    *,
+    loading: Loading,
     as_json: JsonOption = False,
 ) -> None:
     """Draw episodes exactly, and print them with their returns."""
     with reporting(as_json):
-        setting = Setting(with_values(load(model), values), gamma, policy)
+        setting = Setting(loading.load(model), gamma, policy)
         found = episodes_of(setting, episodes, start, seed, max_steps)
         if as_json:
             print_json(episodes_json(found))

@@ -12,45 +12,36 @@ from symmdp.cli.common import (
     InPlaceOption,
     JsonOption,
     ModelArgument,
-    ObjectiveOption,
     PolicyOption,
-    ReachOption,
-    RewardOption,
-    SetOption,
-    UntilOption,
     read_initial,
     reporting,
-    with_values,
 )
+from symmdp.cli.loading import Loading, with_loading
 from symmdp.cli.output import FormatOption, OutputOption, save_certificate, show
 from symmdp.errors import SymmdpError
-from symmdp.formats.files import load
 from symmdp.render.values import values_blocks, values_json
 
 
+@with_loading
 def solve(
     model: ModelArgument,
     gamma: GammaOption = None,
     policy: PolicyOption = None,
-    values: SetOption = None,
     sweeps: Annotated[
         str | None, typer.Option(metavar="K", help="Stop after so many sweeps.")
     ] = None,
     in_place: InPlaceOption = False,
     initial: InitialOption = None,
     certificate: CertificateOption = None,
-    reward: RewardOption = None,
-    until: UntilOption = None,
-    reach: ReachOption = None,
-    objective: ObjectiveOption = None,
     form: FormatOption = None,
     output: OutputOption = None,
+    *,
+    loading: Loading,
     as_json: JsonOption = False,
 ) -> None:
     """Print exact values: for an MDP the optimum, or a policy's."""
     with reporting(as_json):
-        loaded = load(model, reward=reward, until=until, reach=reach, objective=objective)
-        setting = Setting(with_values(loaded, values), gamma, policy)
+        setting = Setting(loading.load(model), gamma, policy)
         setting.require_one_policy()
         if sweeps is not None:
             setting = swept(setting, sweeps, in_place, read_initial(initial))

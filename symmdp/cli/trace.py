@@ -13,19 +13,18 @@ from symmdp.cli.common import (
     JsonOption,
     ModelArgument,
     PolicyOption,
-    SetOption,
     print_json,
     read_initial,
     reporting,
     say,
-    with_values,
 )
+from symmdp.cli.loading import Loading, with_loading
 from symmdp.errors import SymmdpError
-from symmdp.formats.files import load
 from symmdp.render.algorithms import trace_blocks, trace_json
 from symmdp.render.blocks import as_text
 
 
+@with_loading
 def trace(
     model: ModelArgument,
     method: Annotated[
@@ -39,12 +38,13 @@ def trace(
     policy: PolicyOption = None,
     in_place: InPlaceOption = False,
     initial: InitialOption = None,
-    values: SetOption = None,
+    *,
+    loading: Loading,
     as_json: JsonOption = False,
 ) -> None:
     """Show each exact step of dynamic programming, with its distance from the answer."""
     with reporting(as_json):
-        loaded = with_values(load(model), values)
+        loaded = loading.load(model)
         steps: list[iteration.Step]
         if method == "policy":
             if in_place or initial or sweeps:
