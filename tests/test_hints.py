@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import symmdp as sm
+from symmdp.runtime import progress
 
 MRP = sm.load("student-mrp")
 P, R = (x[:6, :6] if x.ndim == 2 else x[:6] for x in sm.to_arrays(MRP))
@@ -81,6 +82,45 @@ def test_other_slips(hints, write):
     write("terminal: [end]\ntransitions: {A: {A: 2/3, end: 1/3}}\nrewards: {A: 10}")
     assert "keeps paying" in hints({"gamma": 0.9, "v": {"A": "100.000"}}, model="model.yaml")[0]
     assert "rounded to 2 places" in hints({"gamma": 1, "v": {"A": "30.303"}}, model="model.yaml")[0]
+
+
+TWO_STEPS = "terminal: [end]\ntransitions: {A: B, B: end}\n"
+TWO_WAYS = (
+    "terminal: [end]\nactions: {A: {go: {reward: 7, to: end}}, B: {go: {reward: 2, to: end}}}"
+)
+TD = {"gamma": 1, "learn": "td", "alpha": 0.5, "episodes": [["A", "B", "end"]] * 2}
+
+
+@pytest.mark.parametrize(
+    ("model", "entry"),
+    [
+        # Rounded, each row sums to 1.01, which makes I − γP singular.
+        (
+            "transitions: {A: {A: 1/8, B: 7/8}, B: {A: 7/8, B: 1/8}}\nrewards: {A: 1}",
+            {"gamma": "1/1.01", "v": {"A": "40.0"}},
+        ),
+        (TWO_STEPS + "rewards: {B: 1e5000}", {"gamma": 0.9, "v": {"A": "1.2345"}}),
+        (TWO_STEPS + "rewards: {A: 4, B: 10}", {**TD, "v": {"A": "1.500"}}),
+        (TWO_WAYS, {"gamma": 0.9, "v": {"A": "25.000"}}),
+        (TWO_STEPS + "rewards: {A: 0.9}", {"gamma": 1, "tolerance": 0.01, "v": {"A": 1}}),
+    ],
+)
+def test_no_hint_where_no_slip_gives_the_number(model, entry, hints, write):
+    assert hints(entry, model=write(model)) == [None]
+
+
+def test_sweeps_need_not_tend_to_the_true_values(hints, write):
+    model = write("transitions: {A: B, B: B}\nrewards: {A: 1}")
+    entry = {"gamma": 1, "sweep": 3, "initial": 5, "v": {"A": "1.000"}}
+    assert hints(entry, model=model) == ["you get this from the true values, not the sweep's"]
+
+
+@pytest.mark.parametrize("printed", ["68.66480255126953", "68.664802137211"])
+def test_a_nearly_right_number_costs_no_long_run_of_exact_sweeps(printed, hints, monkeypatch):
+    done = []
+    monkeypatch.setattr(progress, "at", lambda stage, *_: done.append(stage))
+    assert len(hints({"gamma": 0.97, "v": {"r0c0": printed}}, model="gridworld-5x5")) == 1
+    assert 0 < done.count("sweeping") < 1300
 
 
 @pytest.mark.parametrize("digits", [1, 2])

@@ -8,7 +8,7 @@ from symmdp.algebra.quotients import SCREEN
 from symmdp.analysis.setting import Setting
 from symmdp.claims.chains import ABOUT_A_CHAIN
 from symmdp.claims.findings import Entry, Finding, flag, pick
-from symmdp.claims.hints import own_hint, table_hint, void
+from symmdp.claims.hints import own_hint, table_hint
 from symmdp.claims.quantities import ABOUT_A_MODEL, equation
 from symmdp.claims.ranges import read_point
 from symmdp.claims.report import Claim
@@ -76,8 +76,12 @@ def judge_entry(
                 table_hint(table, setting, standard) if setting and "wrong" in verdicts else None
             )
             for found, verdict in zip(table, verdicts, strict=True):
-                ok = standard.passes(verdict) != erratum and not void(found)
-                hints = found.hint, None if standard.passes(verdict) else cause
+                ok = standard.passes(verdict) != erratum and not found.void
+                hint = (
+                    found.hint
+                    or (None if standard.passes(verdict) else cause)
+                    or own_hint(found, verdict, ok, erratum, standard, names)
+                )
                 printed = found.printed
                 claim = Claim(
                     quantity=found.quantity,
@@ -90,7 +94,7 @@ def judge_entry(
                     verdict=verdict,
                     ok=ok,
                     erratum=erratum,
-                    hint=next(filter(None, hints), own_hint(found, verdict, ok, erratum, names)),
+                    hint=hint,
                     note=plain(entry.get("note")),
                     where=plain(entry.get("where")),
                     setting=words,

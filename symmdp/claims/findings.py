@@ -4,10 +4,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from symmdp.algebra.piecewise import Piecewise
+from symmdp.algebra.quotients import Quotient
 from symmdp.analysis.evaluation import Exact
+from symmdp.claims.verdicts import read_printed
 from symmdp.errors import SymmdpError, listed, quoted
 from symmdp.model.description import mapping
 from symmdp.model.draft import Action, State
+from symmdp.numbers.formulas import UnknownName
 
 Entry = Mapping[str, Any]
 
@@ -24,6 +28,22 @@ class Finding:
     holds: bool | None = None  # None for a number, which is still to be judged
     hint: str | None = None
     place: int = 0  # for v or q, the number of the state or the choice
+
+    @property
+    def unset(self) -> list[str]:
+        """The symbols in the truth, if a plain number was printed for it."""
+        if not isinstance(truth := self.truth, Quotient | Piecewise):
+            return []
+        try:
+            read_printed(self.printed, {})
+        except UnknownName:
+            return []
+        return [truth.variable] if isinstance(truth, Piecewise) else truth.variables()
+
+    @property
+    def void(self) -> bool:
+        """A claim that fails for its setting, whatever was printed, is no proof of an erratum."""
+        return bool(self.unset) or (self.holds is None and isinstance(self.truth, str))
 
 
 def items(value: Any, what: str, example: str, at: object = None) -> Iterator[tuple[Any, Any]]:

@@ -5,7 +5,7 @@ from typing import Any
 from flint import fmpq
 
 from symmdp.algebra.piecewise import Piecewise, covers
-from symmdp.algebra.quotients import SCREEN, Quotient, power_text
+from symmdp.algebra.quotients import SCREEN, power_text
 from symmdp.analysis.setting import Setting
 from symmdp.claims.diagnosis.fitting import Printed, diagnose
 from symmdp.claims.findings import Finding
@@ -14,7 +14,6 @@ from symmdp.claims.verdicts import Standard, Verdict, read_printed
 from symmdp.errors import LimitError
 from symmdp.numbers.decimals import read_decimal
 from symmdp.numbers.extended import Undefined
-from symmdp.numbers.formulas import UnknownName
 from symmdp.numbers.text import brief
 
 
@@ -34,29 +33,13 @@ def table_hint(findings: list[Finding], setting: Setting, standard: Standard) ->
         return None
 
 
-def _plain(printed: str) -> bool:
-    try:
-        read_printed(printed, {})
-    except UnknownName:
-        return False
-    return True
-
-
-def _unset(found: Finding) -> list[str]:
-    """The symbols in the truth, if a plain number was printed for it."""
-    truth = found.truth
-    if not isinstance(truth, Quotient | Piecewise) or not _plain(found.printed):
-        return []
-    return [truth.variable] if isinstance(truth, Piecewise) else truth.variables()
-
-
-def void(found: Finding) -> bool:
-    """A claim that fails for its setting, whatever was printed, is no proof of an erratum."""
-    return bool(_unset(found)) or (found.holds is None and isinstance(found.truth, str))
-
-
 def own_hint(
-    found: Finding, verdict: Verdict, ok: bool, erratum: bool, names: dict[str, Any]
+    found: Finding,
+    verdict: Verdict,
+    ok: bool,
+    erratum: bool,
+    standard: Standard,
+    names: dict[str, Any],
 ) -> str | None:
     truth = found.truth
     if isinstance(truth, Undefined) and truth.reason:
@@ -70,7 +53,7 @@ def own_hint(
         claimed, name = read_printed(found.printed, names), truth.variable
         marked = [(where, covers(name, claimed, where, x)) for where, x in truth.pieces]
         return f"the value has several formulas; {extent(name, marked)}"
-    if unset := _unset(found):
+    if unset := found.unset:
         keys = dict.fromkeys("'gamma'" if name == "gamma" else "'set'" for name in unset)
         shown = ", ".join(power_text(name, 1, SCREEN) for name in unset)
         return f"the value depends on {shown}; give the entry or the model a {' and a '.join(keys)}"
@@ -81,6 +64,8 @@ def own_hint(
     if verdict == "truncated":
         return "the digits are cut, not rounded; 'rounding: truncate' accepts that"
     if not isinstance(truth, fmpq) or (digit := read_decimal(found.printed)) is None:
+        return None
+    if standard.tolerance is not None:  # it has replaced the rules that the next two explain
         return None
     if abs(digit.value - truth) < abs(truth) / 10**11:
         return "this is off by floating-point noise; print fewer digits, or give a 'tolerance'"

@@ -54,14 +54,15 @@ class _Table:
         verdicts = (self._standard.judge(entry.text, entry.value, x) for entry, x in pairs)
         return np.array(list(map(self._standard.passes, verdicts)))
 
-    def _near(self, guess: Floats) -> Mask:
-        found: Mask = np.abs(guess - self._printed) <= self._slack + 1e-6 * np.abs(guess) + 1e-9
+    def _near(self, slip: Slip) -> Mask:
+        noise = slip.noise * (np.abs(slip.guess) + np.abs(self._truth).max())
+        found: Mask = np.abs(slip.guess - self._printed) <= self._slack + noise
         return found
 
     def chance(self, slip: Slip) -> float:
         """That random wrong numbers would match; 0 if no numbers like these could."""
         gaps, widths = np.abs(slip.guess - self._truth)[self.wrong], self._widths[self.wrong]
-        keeps_the_rest = slip.local or self._near(slip.guess)[~self.wrong].all()
+        keeps_the_rest = slip.local or self._near(slip)[~self.wrong].all()
         if not (keeps_the_rest and np.isfinite(gaps).all() and (gaps > widths * 1e-6).all()):
             return 0
         # Half of wrong numbers are taken to be off by about their own size. The other half are
@@ -74,7 +75,7 @@ class _Table:
 
     def fits(self, slip: Slip) -> bool:
         among = self.wrong if slip.local else np.ones_like(self.wrong)
-        return bool(self._near(slip.guess)[among].all() and self.matches(slip.exact())[among].all())
+        return bool(self._near(slip)[among].all() and self.matches(slip.exact())[among].all())
 
 
 @np.errstate(all="ignore")
@@ -86,10 +87,12 @@ def diagnose(
     if not table.wrong.any():
         return None
     places, printed = [x.place for x in entries], [(x.text, x.value) for x in entries]
-    seen, most = set[str](), _FIRST
+    seen, first = set[str](), True
     for slip in Slips(setting, on_q, places, printed, table.wrong):
-        if slip.kind not in seen and 0 < (chance := table.chance(slip)) <= most:
-            most = left = left - chance * (most <= _BUDGET)
+        if slip.kind not in seen and 0 < (chance := table.chance(slip)) <= (
+            _FIRST if first else left
+        ):
+            left, first = left if first else left - chance, False
             if table.fits(slip):
                 causes.append(slip.words)
                 seen.add(slip.kind)

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq
 
+from symmdp.algebra import integers as ints
 from symmdp.algebra.integers import Floats, Mask
 from symmdp.algebra.linear import solve, solve_left
 from symmdp.algebra.rationals import Rationals
-from symmdp.algorithms.sweeps import Estimate, as_totals, swept, value_sweeps
+from symmdp.algorithms.sweeps import Estimate, Vector, as_totals, swept, value_sweeps
 from symmdp.analysis.guess import guess_values
 from symmdp.analysis.long_run import LongRun
 from symmdp.analysis.setting import Setting
@@ -28,6 +29,8 @@ _USUAL_GAMMAS = [fmpq(k, 100) for k in (90, 100, 99, 50, 95, 80, 0)]
 # How many transitions each kind of search may visit, which keeps it quick on large models.
 _FLOAT_WORK, _EXACT_WORK, _SMALL = 20_000_000, 40_000, 200
 _MOST_POLICIES = 64
+# Sweeps and closed forms multiply the length of the model's numbers, so those must be short.
+_MOST_BITS = 256
 
 
 class Slip(NamedTuple):
@@ -37,6 +40,7 @@ class Slip(NamedTuple):
     exact: Callable[[], Sequence[Any]]
     local: bool = False  # whether it was made in the wrong entries alone
     tries: int = 1  # the size of the family that it was picked from
+    noise: float = 1e-6  # the relative error that `guess` may have
 
 
 class Slips:
@@ -60,12 +64,20 @@ class Slips:
         yield from (self._at_gamma(x) for x in _USUAL_GAMMAS if x != self._gamma)
         yield from self._other_policies()
         yield from self._other_models()
+        if self._bits() > _MOST_BITS:
+            return
         yield from self._sweeps()
         if len(self._model.states) <= _SMALL:
             yield from self._other_matrices()
             yield from self._rounded_successors()
             yield from self._any_gamma()
             yield from self._any_policy()
+
+    def _bits(self) -> int:
+        table, policy = self._model.table, self._setting.fixed
+        columns = [table.moves.totals, table.rewards.numerators, table.rewards.denominators]
+        columns += [] if policy is None else [policy.totals]
+        return max(self._gamma.height_bits(), *map(ints.bits, columns))
 
     def _read(self, setting: Setting) -> list[Any]:
         vector = setting.q if self._on_q else setting.v
@@ -98,7 +110,9 @@ class Slips:
             ("with the wrong sign", [-x for x in truth]),
             ("by discounting everything once too often", [gamma * x for x in truth]),
         ]
-        if self._on_q or setting.has_q or not setting.decisions:
+        # What a learner estimates is not one backup of its other estimates.
+        learned = isinstance(setting, Estimate) and setting.sweep is None
+        if not learned:
             parts = [(r, x - r) for x, r in zip(truth, self._rewards(), strict=True)]
             changes.insert(
                 0, ("by leaving out the immediate reward", [later for _, later in parts])
@@ -194,22 +208,27 @@ class Slips:
         setting, table, gamma = self._setting, self._model.table, float(self._gamma)
         sign, v = -1 if self._model.objective == "min" else 1, np.zeros(len(table))
         in_place = islice(value_sweeps(setting, True, 0), min(200, _EXACT_WORK // self._work))
+        at_once = enumerate(value_sweeps(setting, False, 0), 1)
+
+        def exact(k: int) -> list[Any]:
+            """Sweeps are asked for in order, so each is worked out once at most."""
+            return self._pick(next(vectors for j, vectors in at_once if j == k))
+
         for k in range(1, min(1000, _FLOAT_WORK // self._work) + 1):
             q, old = self._ahead(table, gamma, v), v
             v = sign * table.greatest(sign * q) if setting.optimal else setting.policy.estimate(q)
-            if np.allclose(v, old, rtol=1e-13, atol=0):
+            if np.allclose(v, old, rtol=1e-10, atol=0):
                 return
             words, guess = (
                 f"after sweep {k}, which has not converged",
                 (q if self._on_q else v)[self._places],
             )
-            yield Slip("sweep", words, guess, partial(self._sweep, k))
+            yield Slip("sweep", words, guess, partial(exact, k), noise=1e-12)
             for vectors in islice(in_place, 1):
-                numbers = [vectors[self._on_q][place] for place in self._places]
-                yield self._known("sweep", words.replace(",", " in place,"), numbers)
+                yield self._known("sweep", words.replace(",", " in place,"), self._pick(vectors))
 
-    def _sweep(self, k: int) -> list[Any]:
-        return self._read(swept(self._setting, k))
+    def _pick(self, v_and_q: tuple[Vector, Vector]) -> list[Any]:
+        return [v_and_q[self._on_q][k] for k in self._places]
 
     def _other_sweeps(self, estimate: Estimate) -> Iterator[Slip]:
         if estimate.sweep is None:
@@ -219,4 +238,4 @@ class Slips:
             if j >= 1:
                 words = f"after sweep {j}" + (" in place" if mode else ", not in place" * in_place)
                 yield self._known("sweep", words, self._read(swept(truth, j, mode, initial)))
-        yield self._solved("sweep", "in the limit", truth)
+        yield self._solved("sweep", "from the true values, not the sweep's", truth)

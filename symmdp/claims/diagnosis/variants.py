@@ -30,9 +30,12 @@ def tables(model: Model, gamma: fmpq) -> Iterator[tuple[str, Table]]:
     if gamma < 1 and len(entering):
         # Each terminal state's loop takes the reward of a move that enters it.
         source = np.arange(len(moves.columns))
-        source[moves.offsets[table.offsets[moves.columns[entering]]]] = entering
+        loops = moves.offsets[table.offsets[moves.columns[entering]]]
+        source[loops] = entering
         paying = Table.of(table.offsets, moves, table.payments.take(source))
-        yield "if a terminal state keeps paying the reward for entering it", paying
+        looping = table.payments.take(source[loops])
+        if (looping - table.payments.take(entering)).is_zero():  # or it has no one such reward
+            yield "if a terminal state keeps paying the reward for entering it", paying
 
 
 def rounded(moves: Rows, gamma: fmpq) -> Iterator[tuple[str, Rows]]:
@@ -45,7 +48,9 @@ def rounded(moves: Rows, gamma: fmpq) -> Iterator[tuple[str, Rows]]:
         )
         largest = fmpq(int(changed.weigh(np.ones(len(moves), dtype=object)).max()), unit) * gamma
         # The series must converge: no row may gain, and no way out may be rounded away.
-        if largest < 1 or (largest == 1 and ((weights == 0) == (moves.weights == 0)).all()):
+        if largest < 1 or (
+            largest == gamma == 1 and ((weights == 0) == (moves.weights == 0)).all()
+        ):
             yield f"with probabilities rounded to {places} places", changed
 
 
@@ -67,7 +72,8 @@ def gammas_giving(
         for root in roots((form - value).numerator, fmpq(0), fmpq(1)):
             while isinstance(root, Root) and root.high - root.low > fmpq(1, 10**6):
                 root.halve()
-            x = Fraction(str(root.low if isinstance(root, Root) else root))
+            near = root.low if isinstance(root, Root) else root
+            x = Fraction(int(near.p), int(near.q))
             for simple, count in (
                 (x.limit_denominator(10), 30),
                 (round(x, 2), 100),
