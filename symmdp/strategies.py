@@ -15,16 +15,18 @@ A shape holds under every policy:
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from importlib import import_module
+from typing import Any, TypedDict, Unpack
 
+from flint import fmpq
 from hypothesis import strategies as st
+from sympy import Rational
 
+from symmdp.algebra.symbolic import to_sympy
 from symmdp.errors import SymmdpError
 from symmdp.model.kinds import MDP, MRP, MarkovChain
 from symmdp.numbers.reading import Number, read_number
-
-if TYPE_CHECKING:
-    from sympy import Rational
+from symmdp.numbers.text import brief
 
 __all__ = ["chains", "discounts", "mdps", "mrps", "policies"]
 
@@ -32,6 +34,10 @@ _REWARDS: st.SearchStrategy[Any] = (
     st.sampled_from([0, 1, -1, 2, -2, Fraction(1, 2)]) | st.just(0) | st.integers(-10, 10)
 )
 _END = "end"
+
+# Left to load inside a user's first example, these would overrun Hypothesis's deadline.
+for _slow in ("sympy", "networkx", "scipy.sparse.csgraph"):
+    import_module(_slow)
 
 
 class Options(TypedDict, total=False):
@@ -60,8 +66,8 @@ class _Shape:
             or self.max_outcomes < 1
         ):
             raise SymmdpError(
-                "Give 1 ≤ min_states ≤ max_states, with room for 2 if periodic, "
-                "and 1 ≤ max_outcomes."
+                f"Give 1 ≤ min_states ≤ max_states, which is {self.max_states}, with room for 2 "
+                "if periodic, and 1 ≤ max_outcomes."
             )
         if self.episodic and (self.irreducible or self.periodic):
             raise SymmdpError("An episodic model is neither irreducible nor periodic. Pick one.")
@@ -70,6 +76,8 @@ class _Shape:
         self, draw: st.DrawFn, counts: st.SearchStrategy[int], rewards: st.SearchStrategy[Number]
     ) -> tuple[dict[str, list[Any]], list[str]]:
         """Some rows of outcomes for each state that acts, and the terminal states."""
+        if not isinstance(rewards, st.SearchStrategy):
+            raise SymmdpError("rewards must be a strategy, such as st.sampled_from([0, 1]).")
         size = draw(st.integers(max(self.min_states, 1 + self.periodic), self.max_states))
         states, circular = [f"s{i}" for i in range(size)], self.irreducible or self.periodic
         terminal = [_END] if self.episodic or (not circular and draw(st.booleans())) else []
@@ -104,11 +112,16 @@ def _distribution(
     return [(item, Fraction(weight, total)) for item, weight in drawn]
 
 
+def _built(draw: st.DrawFn, kind: Any, rows: dict[str, Any], terminal: list[str]) -> Any:
+    """Through `builds`, a failing test shows the call that makes the model."""
+    return draw(st.builds(kind, st.just(rows), terminal=st.just(terminal)))
+
+
 def _processes(kind: Any, shape: _Shape, rewards: st.SearchStrategy[Number]) -> Any:
     @st.composite
     def processes(draw: st.DrawFn) -> Any:
         rows, terminal = shape.rows(draw, st.just(1), rewards)
-        return kind({state: row for state, (row,) in rows.items()}, terminal=terminal)
+        return _built(draw, kind, {state: row for state, (row,) in rows.items()}, terminal)
 
     return processes()
 
@@ -138,16 +151,16 @@ def mdps(
     """Decision processes. Each state has its own number of actions, unless `same_actions`."""
     shape = _Shape(**options)
     if not 1 <= min_actions <= max_actions:
-        raise SymmdpError("Give 1 ≤ min_actions ≤ max_actions.")
+        raise SymmdpError(f"Give 1 ≤ min_actions ≤ max_actions, which is {max_actions}.")
 
     @st.composite
-    def decision_processes(draw: st.DrawFn) -> MDP:
+    def decision_processes(draw: st.DrawFn) -> Any:
         counts = st.integers(min_actions, max_actions)
         rows, terminal = shape.rows(
             draw, st.just(draw(counts)) if same_actions else counts, rewards
         )
         actions = {s: {f"a{k}": row for k, row in enumerate(each)} for s, each in rows.items()}
-        return MDP(actions, terminal=terminal)
+        return _built(draw, MDP, actions, terminal)
 
     return decision_processes()
 
@@ -155,6 +168,8 @@ def mdps(
 @st.composite
 def policies(draw: st.DrawFn, mdp: MDP, *, deterministic: bool = False) -> dict[Any, Any]:
     """Policies of `mdp`: state → action if deterministic, else state → action → probability."""
+    if not isinstance(mdp, MDP):
+        raise SymmdpError("policies takes one MDP. For a strategy, write mdps().flatmap(policies).")
     policy: dict[Any, Any] = {}
     for state in mdp.states:
         if not (actions := list(mdp.actions(state))):
@@ -170,16 +185,14 @@ def policies(draw: st.DrawFn, mdp: MDP, *, deterministic: bool = False) -> dict[
 
 def discounts(
     *, min_gamma: Number = 0, max_gamma: Number | None = None, include_one: bool = False
-) -> st.SearchStrategy["Rational"]:
+) -> st.SearchStrategy[Rational]:
     """Discounts below 1, with both ends of the range and some very near 1. They shrink to 1/2."""
-    from flint import fmpq
-
-    from symmdp.algebra.symbolic import to_sympy
-
     low = read_number(min_gamma)
     high = max(low, 1 - fmpq(1, 10**30)) if max_gamma is None else read_number(max_gamma)
     if not 0 <= low <= high <= 1:
-        raise SymmdpError("Give 0 ≤ min_gamma ≤ max_gamma ≤ 1.")
+        raise SymmdpError(
+            f"Give 0 ≤ min_gamma ≤ max_gamma ≤ 1, not {brief(low)} and {brief(high)}."
+        )
     usual = [fmpq(1, 2), low, fmpq(9, 10), fmpq(99, 100), high]
     groups = [usual, [fmpq(n, 100) for n in range(100)]]
     within = [[x for x in group if low <= x <= high] for group in groups] + [

@@ -96,6 +96,23 @@ def test_a_free_loop_voids_the_promise_of_convergence():
     assert found == [False, True]
 
 
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [({"epsilon": 0, "start": "C1"}, "never be tried"), ({"alpha": 0.5}, "does not fall")],
+)
+def test_so_do_no_exploration_and_a_fixed_step(options, cause):
+    found = sm.learn(STUDENT, "sarsa", episodes=5, **options)
+    assert not found.assured
+    assert cause in found.doubt
+
+
+@pytest.mark.parametrize("method", ["mc", "td", "q-learning", "sarsa"])
+def test_an_episode_is_over_once_nothing_more_can_be_paid(method):
+    mdp = sm.MDP({"A": {"go": {"reward": 3, "to": "B"}}, "B": {"go": "C"}, "C": {"go": "B"}})
+    found = sm.learn(mdp, method, 1, episodes=50)
+    assert (found.values, found.steps, found.biased) == ({"A": 3, "B": 0, "C": 0}, 50, False)
+
+
 def test_costs_are_minimised():
     mdp = sm.MDP(
         {"A": {1: {"reward": 1, "to": "B"}, 2: {"reward": 2, "to": "B"}}},
@@ -208,6 +225,14 @@ def test_bad_claims(entry, message, write):
     with pytest.raises(sm.SymmdpError, match=message) as caught:
         sm.verify(write(f"{COIN}  - {{{entry}, v: {{A: 0}}}}"))
     assert caught.value.line == 5
+
+
+def test_misuse_is_named(write):
+    with pytest.raises(sm.SymmdpError, match="Give a whole number"):
+        sm.simulate(MRP, seed=None)
+    entry = "{learn: td, alpha: 1, episodes: [[C2, Sleep, Sleep]], optimal: {C2: Sleep}}"
+    with pytest.raises(sm.SymmdpError, match="has no q"):
+        sm.verify(write(f"model: student-mdp\nclaims: [{entry}]"))
 
 
 def test_commands(cli):

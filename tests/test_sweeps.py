@@ -147,3 +147,21 @@ def test_commands(cli):
 def test_bad_requests(arguments, message, cli):
     result = cli(*arguments.split())
     assert (result.exit_code, message in result.stderr) == (2, True)
+
+
+def test_sweeps_toward_the_optimum_are_called_value_iteration(cli, write):
+    claims = write("model: student-mdp\nclaims: [{sweep: 1, policy: optimal, v: {C2: 0}}]")
+    solved = cli("solve", "student-mdp", "--sweeps", "1", "--policy", "optimal")
+    for result in solved, cli("verify", claims):
+        assert "Student MDP, γ = 1, sweep 1 of value iteration\n" in result.stdout
+
+
+def test_a_trace_of_q_iteration_shows_q(cli):
+    shown = cli("trace", "student-mdp", "--method", "q", "--sweeps", "2").stdout
+    assert "q in C3 k Study Pub 1 10 1 2 10 4.8 true 10 9.4" in " ".join(shown.split())
+
+
+@pytest.mark.parametrize("second", ["3", "C1=2"])
+def test_initial_values_that_conflict_are_refused(second, cli):
+    result = cli("trace", "student-mdp", "--initial", "C1=1", "--initial", second)
+    assert (result.exit_code, "once for each state" in result.stderr) == (2, True)

@@ -1,6 +1,9 @@
 """Right solvers pass, planted faults are caught, and the strategies keep their promises."""
 
 import math
+import subprocess
+import sys
+from fractions import Fraction
 
 import networkx as nx
 import numpy as np
@@ -99,6 +102,19 @@ def test_evaluators_and_policies():
         testing.check_policy_solver(lambda P, R, gamma: R.argmax(axis=1) - 1)
 
 
+@pytest.mark.parametrize("sweeps", [10, 50])
+def test_a_policy_from_too_few_sweeps_is_caught(sweeps, monkeypatch):
+    def hasty(P, R, gamma):
+        v = np.zeros(len(R))
+        for _ in range(sweeps):
+            v = lookahead(P, R, gamma, v).max(axis=1)
+        return lookahead(P, R, gamma, v).argmax(axis=1)
+
+    monkeypatch.setattr("symmdp.testing.solvers._MOST_SHRINKS", 0)
+    with pytest.raises(AssertionError, match="not optimal"):
+        testing.check_policy_solver(hasty)
+
+
 def test_other_layouts_and_gamma_one():
     def swapped(P, R, gamma):
         return value_iteration(P.swapaxes(0, 1), R, gamma, theta=1e-9)
@@ -116,6 +132,36 @@ def test_a_small_value_is_not_lost_beside_a_large_one():
     mrp = sm.MRP({"A": "end", "B": "end"}, {"A": 10**5, "B": 5}, terminal=["end"])
     with pytest.raises(AssertionError, match="In 'B'"):
         testing.assert_values(mrp, {"A": 10**5, "B": -4}, 1)
+    with pytest.raises(AssertionError, match=r"v\('B'\) is 4.95"):
+        testing.assert_bellman(mrp, {"A": 10**5, "B": 4.95}, 1)
+    paid = {"x": 1, "y": 2, "forbidden": -(10**9)}
+    mdp = sm.MDP({"A": {a: {"reward": r, "to": "end"} for a, r in paid.items()}}, terminal=["end"])
+    testing.assert_bellman(mdp, [2, 0], 1, q={"A": paid})
+    with pytest.raises(AssertionError, match="is 500, but"):
+        testing.assert_bellman(mdp, [2, 0], 1, q={"A": paid | {"x": 500}})
+    with pytest.raises(AssertionError, match="its backup is 2"):
+        testing.assert_bellman(mdp, [3, 0], 1)
+
+
+@given(mdps(), st.sampled_from([np.float64, np.float32]))
+def test_answers_worked_out_from_to_arrays_pass_as_they_are(mdp, precision):
+    P, R = sm.to_arrays(mdp)
+    v = value_iteration(P, R, 0.5, theta=1e-12).astype(precision)
+    q = lookahead(P, R, 0.5, v).astype(precision)
+    testing.assert_bellman(mdp, v, 0.5, q=q)
+    testing.assert_bellman(mdp, v, 0.5, q=q.tolist())
+    for policy in (best := q.argmax(axis=1)), tuple(best), np.eye(len(P))[best]:
+        testing.assert_optimal(mdp, policy, 0.5)
+    with pytest.raises(AssertionError, match="of shape"):
+        testing.assert_bellman(mdp, v, 0.5, q=np.vstack([q, q[:1]]))
+
+
+def test_an_actions_number_that_is_anothers_name_is_refused():
+    mdp = sm.MDP({"A": {1: {"reward": 1, "to": "A"}, -1: "A"}}, gamma=0)
+    testing.assert_optimal(mdp, [0])
+    assert sm.values(mdp, policy=np.array([-1]))["A"] == 0
+    with pytest.raises(sm.SymmdpError, match="one action's name and another's number"):
+        testing.assert_optimal(mdp, [1])
 
 
 def test_assertions_about_one_model():
@@ -142,6 +188,9 @@ def test_assertions_about_one_model():
         ),
         (testing.assert_rows_sum_to_one, ([[2, -1]],), "negative"),
         (testing.assert_optimal, (mdp, "uniform"), "worth -30/13, against 6"),
+        (testing.assert_optimal, (mdp, None), "got None"),
+        (testing.assert_dominates, (mdp, None, "uniform"), "got None"),
+        (testing.assert_rows_sum_to_one, (np.array([2 * scipy.sparse.eye(2)]),), "sums to 2"),
     ]:
         with pytest.raises(AssertionError, match=message):
             check(*arguments)
@@ -158,6 +207,42 @@ def test_shapes_hold_under_every_policy(data, shape, deterministic):
         assert nx.is_strongly_connected(graph)
         assert shape == "irreducible" or math.gcd(*map(len, nx.simple_cycles(graph))) > 1
     assert not deterministic or all(len(row) == 1 for row in oracle.process(mdp, policy).values())
+
+
+def test_a_failing_test_shows_the_call_that_makes_its_model():
+    @given(mdps())
+    def nothing_is_lost(mdp):
+        assert sm.values(mdp, 0)["s0"] >= 0
+
+    with pytest.raises(AssertionError) as caught:
+        nothing_is_lost()
+    call = caught.value.__notes__[0].partition("mdp=")[2].rpartition(",\n)")[0]
+    assert sm.values(eval(call, {"MDP": sm.MDP, "Fraction": Fraction}), 0) == {"s0": -1}
+
+
+def test_slow_imports_are_done_before_a_users_first_example():
+    code = """if True:
+        import sys, symmdp as sm, symmdp.strategies
+        before, mdp = set(sys.modules), sm.load("student-mdp")
+        sm.values(mdp)["C1"], sm.to_arrays(mdp), sm.chain(mdp, "uniform").classes
+        print({"sympy", "networkx", "scipy.sparse"} & set(sys.modules) - before)
+    """
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(
+    ("use", "message"),
+    [
+        (lambda: testing.check_solver(policy_iteration, models=mdps), "must be a strategy"),
+        (lambda: testing.check_solver(policy_iteration, min_gamma=1), "1 and 99/100"),
+        (lambda: find(mrps(rewards=[1, 2]), bool), "must be a strategy"),
+        (lambda: find(policies(mdps()), bool), "flatmap"),
+        (lambda: mdps(min_states=6), "max_states, which is 5"),
+    ],
+)
+def test_misuse_is_named(use, message):
+    with pytest.raises(sm.SymmdpError, match=message):
+        use()
 
 
 def test_models_shrink_to_what_a_person_can_read():

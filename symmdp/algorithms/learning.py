@@ -14,6 +14,7 @@ from symmdp.algorithms.rules import Learner, Method, read_method
 from symmdp.algorithms.sampling import Walker, start_of
 from symmdp.algorithms.targets import target_of
 from symmdp.analysis.evaluation import look_ahead
+from symmdp.analysis.reach import possibly
 from symmdp.analysis.results import QValues, Values
 from symmdp.analysis.setting import Setting
 from symmdp.displayed import Displayed
@@ -55,7 +56,9 @@ class Learning(Displayed):
         self.setting, self.method, self._model = setting, method, setting.model
         self._gamma, self._soft = setting.gamma, epsilon if method.name == "sarsa" else fmpq()
         self.truth, self.target, assured, horizon = target_of(setting, self._gamma, self._soft)
-        self.assured = assured or not method.on_q
+        self.doubt: str | None = None  # why the estimates need not tend to the target
+        if method.on_q and not assured:
+            self.doubt = "at γ = 1, a loop of greedy actions can keep an early error for ever"
         if method.name == "mc" and horizon * -math.log(_NEGLIGIBLE) > limits.STEPS.most:
             raise SymmdpError(
                 f"Returns take about {horizon:.2g} steps each. Use td, or a smaller γ."
@@ -66,14 +69,19 @@ class Learning(Displayed):
         self.curve: list[tuple[int, float]] = []  # the largest error, after so many episodes
 
         size = None if alpha is None else read_step_size(alpha)
-        fixed = float(size or 0)
+        if size is not None:
+            self.doubt = "a step size that does not fall never averages the noise away"
+        fixed, self._greedy = float(size or 0), method.on_q and not epsilon
         rate = (lambda n: 1 / n) if size is None else (lambda _: fixed)
         if alpha is None and method.name != "mc":
             actions = int(np.diff(self._model.table.offsets).max()) if method.on_q else 1
             rate = _falling(horizon, actions)
         table = [0.0] * len(self._model.table.owners if method.on_q else self._model.states)
         self._learner = Learner(self._model, method.on_q, table, float(self._gamma), rate)
-        self._walker = Walker(self._model, seed, exact=False)
+        # Once nothing more can be paid the return is whole, even if no terminal state comes.
+        moves = self._model.table if method.on_q else setting.process
+        spent = ~possibly(moves, moves.any(~moves.silent))[0]
+        self._walker = Walker(self._model, seed, exact=False, stops=spent)
         self._choose = (
             self._exploring(float(epsilon))
             if method.on_q
@@ -99,6 +107,8 @@ class Learning(Displayed):
 
     def run(self, episodes: int | None, start: State | None, most: int) -> None:
         model, walker, on_q = self._model, self._walker, self.method.on_q
+        if self._greedy and start is not None:
+            self.doubt = "with ε = 0 and one start, some actions may never be tried"
         owners, first = model.table.owners, start_of(model, start)
         starts = np.flatnonzero(~model.named.terminal[owners] if on_q else ~model.named.terminal)
         pairs = list(
@@ -137,12 +147,19 @@ class Learning(Displayed):
             self._moments[state].add(returns)
 
     @property
+    def assured(self) -> bool:
+        return self.doubt is None
+
+    @property
     def values(self) -> dict[State, float | None]:
         """None for a state that was never updated."""
         learner, soft, found = self._learner, float(self._soft), dict[State, float | None]()
         for s, state in enumerate(self._model.states):
             span = learner.spans[s]
-            own, seen = learner.table[span], self._walker.terminal[s] or any(learner.visits[span])
+            own, seen = (
+                learner.table[span],
+                self._model.named.terminal[s] or any(learner.visits[span]),
+            )
             mean, best = sum(own) / len(own), learner.tops[s] if self.method.on_q else own[0]
             found[state] = (1 - soft) * best + soft * mean if seen else None
         return found

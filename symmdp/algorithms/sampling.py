@@ -1,6 +1,5 @@
 """Walking through a model at random: exactly, for episodes to show, or in floats, for speed."""
 
-import operator
 import random
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from flint import fmpq
 
 from symmdp import limits
+from symmdp.algebra.integers import Mask
 from symmdp.algebra.sparse import Rows
 from symmdp.analysis.episodes import discounted_sum
 from symmdp.analysis.setting import Setting
@@ -30,15 +30,15 @@ Move: TypeAlias = tuple[int, int, Any, int, int]
 
 
 class Walker:
-    def __init__(self, model: Model, seed: int, exact: bool) -> None:
-        table, self.rng, self._exact = model.table, random.Random(operator.index(seed)), exact
+    def __init__(self, model: Model, seed: int, exact: bool, stops: Mask) -> None:
+        """A walk ends in the states `stops`."""
+        if not hasattr(seed, "__index__"):
+            raise SymmdpError(f"The seed is {quoted(seed)}. Give a whole number.")
+        table, self.rng, self._exact = model.table, random.Random(int(seed)), exact
         self.ended, self.length = False, 0  # of the last walk
         rewards = table.payments.entries() if exact else table.payments.floats().tolist()
         ends = zip(rewards, table.moves.columns.tolist(), strict=True)
-        self._rows, self.terminal = (
-            self._lotteries(table.moves, list(ends)),
-            model.named.terminal.tolist(),
-        )
+        self._rows, self._stops = self._lotteries(table.moves, list(ends)), stops.tolist()
 
     def _lotteries(self, rows: Rows, prizes: list[Any]) -> list[tuple[list[Any], Any, list[Any]]]:
         """For each row: the bounds between its entries, a draw, and what each entry wins."""
@@ -64,14 +64,14 @@ class Walker:
 
     def walk(self, s: int, choice: int, choose: Callable[[int], int], most: int) -> Iterator[Move]:
         """One episode, cut off after `most` moves."""
-        rows, terminal = self._rows, self.terminal
+        rows, stops = self._rows, self._stops
         for length in range(1, most + 1):
             bounds, draw, outcomes = rows[choice]
             reward, t = outcomes[bisect_right(bounds, draw())]
             following = choose(t)
             yield s, choice, reward, t, following
-            if terminal[t] or length == most:
-                self.ended, self.length = terminal[t], length
+            if stops[t] or length == most:
+                self.ended, self.length = stops[t], length
                 return
             s, choice = t, following
 
@@ -124,7 +124,8 @@ def episodes_of(
     setting: Setting, count: Any, start: State | None, seed: int, most: Any
 ) -> list[Episode]:
     setting.require_numbers("Sampling")
-    model, walker = setting.model, Walker(setting.model, seed, exact=True)
+    model = setting.model
+    walker = Walker(model, seed, exact=True, stops=model.named.terminal)
     s, choose, found = start_of(model, start), walker.following(setting.policy), list[Episode]()
     most = read_count(most, "The step limit", limits.STEPS)
     for k in range(read_count(count, "The number of episodes", limits.EPISODES)):

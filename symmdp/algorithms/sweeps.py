@@ -98,7 +98,8 @@ def read_sweeps(setting: Setting, k: Any) -> int:
 
 
 def after_sweep(setting: Setting, k: int, v: Vector, q: Vector, in_place: bool) -> Estimate:
-    return Estimate(setting, v, q, f"sweep {k}" + " in place" * in_place, f"_{k}")
+    how = f"sweep {k}" + " of value iteration" * setting.optimal + " in place" * in_place
+    return Estimate(setting, v, q, how, f"_{k}")
 
 
 def value_sweeps(setting: Setting, in_place: bool, initial: Any) -> Sweeps:

@@ -98,7 +98,7 @@ def rewards_of(model: Model, steps: list[Step], stated: Any = None) -> list[Any]
             raise SymmdpError(
                 f"The step {_words(model, step)} can pay different rewards, so the episode "
                 "does not determine its return. Give those outcomes states of their own or, "
-                "in episodes to learn from, write {path: […], rewards: […]}."
+                "to learn from it in a claim or in Python, write {path: […], rewards: […]}."
             )
         return [step.outcomes[0][1] for step in steps]
     if len(paid := list(map(read_number, sequence(stated, "'rewards'", "[0, 1]")))) != len(steps):

@@ -157,7 +157,10 @@ def _describe(entry: Entry, setting: Setting, key: str) -> str:
             parts += setting.graph_domain.text(SCREEN)
         uses = {"distribution": ("start", "steps"), "limit": ("start",), "p": ("steps",)}
         parts += [f"{name} {entry[name]}" for name in uses.get(key, ()) if name in entry]
-    if (policy := entry.get("policy")) is not None:
+    # An algorithm that seeks the optimum does not follow the optimal policy.
+    if (policy := entry.get("policy")) is not None and not (
+        setting.estimated and policy == "optimal"
+    ):
         parts.append(
             f"{policy} policy" if isinstance(policy, str) else f"policy of line {policy.line}"
         )

@@ -32,6 +32,8 @@ class _Check(NamedTuple):
 
 def optimal(entry: Entry, setting: Setting) -> Iterator[Finding]:
     model, claimed = setting.model, entry["optimal"]
+    if setting.decisions and not setting.has_q:
+        raise SymmdpError("This learner has no q, so no action is greedy for it. Claim its 'v'.")
     if not setting.optimal:
         raise SymmdpError(
             "'optimal' needs a model with actions, and an entry with no other policy."

@@ -74,7 +74,12 @@ def tell(message: object) -> None:
 def read_initial(texts: list[str] | None) -> Any:
     if not texts or (len(texts) == 1 and "=" not in texts[0]):
         return texts[0] if texts else 0
-    return {state.strip(): x for state, _, x in (text.rpartition("=") for text in texts)}
+    given = {state.strip(): x for state, _, x in (text.rpartition("=") for text in texts)}
+    if "" in given or len(given) < len(texts):
+        raise SymmdpError(
+            "Give --initial as one number for all, or as STATE=X once for each state."
+        )
+    return given
 
 
 def require_other_file(path: Path, model: str) -> None:

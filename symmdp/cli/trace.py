@@ -60,4 +60,4 @@ def trace(
         if as_json:
             print_json(trace_json(steps))
         else:
-            say(as_text(trace_blocks(truth, title, steps)))
+            say(as_text(trace_blocks(truth, title, steps, method == "q")))

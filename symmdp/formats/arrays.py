@@ -1,18 +1,18 @@
 """Models as the arrays of pymdptoolbox and QuantEcon."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress, pairwise
-from typing import Any, cast
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from symmdp import limits
-from symmdp.algebra.integers import Index
 from symmdp.errors import SymmdpError, note, quoted, suggestion
-from symmdp.model.draft import Action, Draft
+from symmdp.model.draft import Draft
 from symmdp.model.kinds import MDP, model_of
 from symmdp.model.models import Model, require_model, require_numbers
+from symmdp.model.policies import action_numbers
 from symmdp.numbers.reading import Number
 
 _LAYOUTS = {
@@ -86,15 +86,22 @@ def _require_layout(layout: str) -> None:
         raise SymmdpError(f"There is no layout {quoted(layout)}. {suggestion(layout, _LAYOUTS)}")
 
 
+def _boxed(given: Any) -> bool:
+    return isinstance(given, list | tuple) or (
+        getattr(given, "dtype", 0) == "O" and given.ndim == 1
+    )
+
+
+def several_sparse(given: Any) -> bool:
+    return _boxed(given) and any(hasattr(part, "tocsr") for part in given)
+
+
 class _Stack:
     """An array, a sparse matrix, or a sequence of sparse matrices, with a shape."""
 
     def __init__(self, given: Any, name: str) -> None:
         self.data: Any = given
-        boxed = isinstance(given, list | tuple) or (
-            getattr(given, "dtype", 0) == "O" and given.ndim == 1
-        )
-        if boxed and any(hasattr(part, "tocsr") for part in given):
+        if several_sparse(given):
             shapes = {np.shape(part) for part in given}
             if len(shapes) > 1:
                 raise SymmdpError(f"The matrices of {name} differ in shape. Make them all S × S.")
@@ -103,7 +110,7 @@ class _Stack:
         if not hasattr(given, "tocsr") or given.ndim != 2:
             try:
                 dense = given.toarray() if hasattr(given, "toarray") else given
-                self.data = np.asarray(list(dense) if boxed else dense)
+                self.data = np.asarray(list(dense) if _boxed(given) else dense)
             except ValueError:
                 raise SymmdpError(
                     f"The rows of {name} differ in length. Make them equal."
@@ -226,7 +233,7 @@ def to_arrays(
     if model.objective == "min":
         note("Both libraries maximise, so R holds the costs negated.")
         rewards = 0.0 - rewards
-    numbers = _action_numbers(model)
+    numbers = action_numbers(model)
     rows = csr_matrix((moves.floats, (moves.rows, moves.columns)), shape=(len(moves), size))
     if layout == "quantecon-pairs":
         return rows if sparse else rows.toarray(), rewards, table.owners.copy(), numbers
@@ -241,13 +248,3 @@ def to_arrays(
         return np.stack([matrix.toarray() for matrix in matrices], axis=1), R
     P = matrices if sparse else np.stack([matrix.toarray() for matrix in matrices])
     return (P, R) if isinstance(model, MDP) else (P[0], R[:, 0])
-
-
-def _action_numbers(model: Model) -> Index:
-    """The number of each choice's action. A terminal state's is 0."""
-    acting = ~model.named.terminal[model.table.owners]
-    names = list(dict.fromkeys(compress(model.named.actions, acting)))
-    numbers: dict[Action, int] = {name: k for k, name in enumerate(names)}
-    if all(type(name) is int and 0 <= name < len(acting) for name in names):
-        numbers = {name: cast(int, name) for name in names}
-    return np.where(acting, [numbers.get(name, 0) for name in model.named.actions], 0)

@@ -1,7 +1,8 @@
 """Policies as users write them, into rows over the choices of a model."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from itertools import compress
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from symmdp.algebra.sparse import Rows
 from symmdp.errors import SymmdpError, listed, located, quoted, suggestion
 from symmdp.model.columns import read_distributions
 from symmdp.model.description import mapping
+from symmdp.model.draft import Action
 from symmdp.model.instances import rows_at
 
 if TYPE_CHECKING:
@@ -55,6 +57,16 @@ def _general(model: "Model", policy: Policy) -> Rows:
     return model.policy_rows[policy]
 
 
+def action_numbers(model: "Model") -> Index:
+    """The number that each choice's action has in an array. A terminal state's is 0."""
+    acting = ~model.named.terminal[model.table.owners]
+    names = list(dict.fromkeys(compress(model.named.actions, acting)))
+    numbers: dict[Action, int] = {name: k for k, name in enumerate(names)}
+    if all(type(name) is int and 0 <= name < len(acting) for name in names):
+        numbers = {name: cast(int, name) for name in names}
+    return np.where(acting, [numbers.get(name, 0) for name in model.named.actions], 0)
+
+
 def _from_array(model: "Model", policy: NDArray[Any]) -> dict[Any, Any]:
     """policy[s] is an action, or policy[s, a] a probability. Terminal states may be left off."""
     if policy.ndim > 2 or len(policy) > len(model.states):
@@ -62,12 +74,24 @@ def _from_array(model: "Model", policy: NDArray[Any]) -> dict[Any, Any]:
             f"The policy has shape {policy.shape}, for {len(model.states)} states. "
             "Give policy[s] as an action, or policy[s, a] as a probability."
         )
-    rows = (
-        policy.tolist()
-        if policy.ndim == 1
-        else [{a: p for a, p in enumerate(row) if p} for row in policy]
-    )
-    return dict(zip(model.states, rows, strict=False))
+    numbers = action_numbers(model).tolist()
+
+    def action(s: int, x: Any) -> Any:
+        """An entry is an action's number, as in `to_arrays`, or else its name."""
+        meant = [a for a, c in model.choices(s).items() if x == numbers[c] or str(x) == str(a)]
+        if len(meant) > 1:
+            raise SymmdpError(
+                f"In state {quoted(model.states[s])}, {x} is one action's name and another's "
+                "number. Give the policy as a mapping from states to actions."
+            )
+        return meant[0] if meant else x
+
+    if policy.ndim == 1:
+        return {model.states[s]: action(s, x) for s, x in enumerate(policy.tolist())}
+    return {
+        model.states[s]: {action(s, a): p for a, p in enumerate(row) if p}
+        for s, row in enumerate(policy)
+    }
 
 
 def read_policy(model: "Model", policy: Any) -> Rows:

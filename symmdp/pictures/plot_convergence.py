@@ -87,8 +87,8 @@ def draw_learners(figure: Plot, runs: list[Learning], states: list[int]) -> list
             notes.append(f"{title} is measured against {run.target}.")
         if run.biased:
             notes.append(f"{title} is biased here: it left out episodes that were cut off.")
-        if not run.assured:
-            notes.append(f"At γ = 1, a loop of greedy actions can keep an error of {title}.")
+        if run.doubt:
+            notes.append(f"{title} need not converge: {run.doubt}.")
         if unseen := sum(y is None for y in found.values()):
             notes.append(f"The error of {title} leaves out the states it never met ({unseen:,}).")
     names = [fitted(model.states[s], 16) for s in states]

@@ -55,7 +55,7 @@ def trace_json(steps: list[Step]) -> dict[str, Any]:
     return {"steps": list(map(one, steps))}
 
 
-def trace_blocks(truth: Setting, title: str, steps: list[Step]) -> Iterator[Block]:
+def trace_blocks(truth: Setting, title: str, steps: list[Step], with_q: bool) -> Iterator[Block]:
     model = truth.model
     yield from _heading(truth, title)
     acting = [s for s in range(len(model.states)) if not model.named.terminal[s]]
@@ -82,8 +82,19 @@ def trace_blocks(truth: Setting, title: str, steps: list[Step]) -> Iterator[Bloc
         rows += [["true", *(_rounded(truth.v[s]) for s in shown), ""]] if shown else []
         yield Table(header, rows)
         yield None
+        for s in shown if with_q else ():
+            yield from _q_table(truth, s, steps)
     yield from _policy_changes(model, [step for step in steps if isinstance(step, PolicyStep)])
     yield Text("The distance is the largest difference from the true values.")
+
+
+def _q_table(truth: Setting, s: int, steps: list[Step]) -> Iterator[Block]:
+    if len(choices := truth.model.choices(s)) <= _MOST_COLUMNS:
+        each = [*((str(step.k), step.setting.q) for step in steps), ("true", truth.q)]
+        yield Text(f"q in {truth.model.states[s]}")
+        rows = [[k, *(_rounded(q[c]) for c in choices.values())] for k, q in each]
+        yield Table(["k", *map(str, choices)], rows)
+        yield None
 
 
 def _policy_changes(model: Model, steps: list[PolicyStep]) -> Iterator[Block]:
@@ -180,11 +191,8 @@ def learning_blocks(found: Learning, policy: str | None) -> Iterator[Block]:
         f"After {found.episodes:,} episodes{cut} and {found.steps:,} steps, the largest error is "
         f"{found.error:.2g}. The estimates should tend to {found.target}."
     )
-    if not found.assured:
-        yield Text(
-            "Here they need not: at γ = 1, "
-            "a loop of greedy actions can keep an early error for ever."
-        )
+    if found.doubt:
+        yield Text(f"Here they need not: {found.doubt}.")
     if found.biased:
         yield Text(
             "Episodes that were cut off have no return and were left out, which biases the "

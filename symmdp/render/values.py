@@ -66,7 +66,9 @@ def values_json(setting: Setting) -> dict[str, Any]:
 def title(setting: Setting, policy: str | None) -> Text:
     model = setting.model
     best = setting.optimal and not setting.estimated
-    what = "optimal values" if best else f"{policy} policy" if policy else None
+    what = (
+        "optimal values" if best else f"{policy} policy" if policy and not setting.optimal else None
+    )
     costs = "as costs" if model.objective == "min" else None
     return Text(", ".join(filter(None, [model.name, setting.text(), what, costs])))
 

@@ -10,9 +10,11 @@ from symmdp.analysis.order import compare
 from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import Totals
 from symmdp.errors import SymmdpError, quoted
+from symmdp.formats.arrays import several_sparse
+from symmdp.model.description import mapping
 from symmdp.model.kinds import MDP
 from symmdp.model.models import Model
-from symmdp.model.policies import Policy
+from symmdp.model.policies import Policy, action_numbers, deterministic
 from symmdp.numbers.reading import Number
 from symmdp.numbers.text import brief
 from symmdp.testing.closeness import TOLERANCE, as_floats, as_vector, worst_miss
@@ -36,6 +38,29 @@ def _vector(model: Model, v: Any) -> Floats:
     return found
 
 
+def _q_vector(model: Model, q: Any) -> Floats:
+    """From a mapping by state and action, or from q[s, a] as `to_arrays` lays out R."""
+    owners = model.table.owners
+    if isinstance(q, Mapping):
+        given = np.where(model.named.terminal[owners], 0, np.nan)
+        for state, row in q.items():
+            for action, x in mapping(row, "A state's q", "{go: 1.5}").items():
+                given[model.choice(model.position(state), action)] = x
+        return given
+    numbers, array = action_numbers(model), np.asarray(q, dtype=float)
+    if array.shape != (shape := (len(model.states), int(numbers.max()) + 1)):
+        raise AssertionError(f"Expected q[s, a] of shape {shape}, but got {array.shape}.")
+    found: Floats = array[owners, numbers]
+    return found
+
+
+def _policy(policy: Any) -> Any:
+    """Elsewhere None means the optimal policy. Here it is a function that returned nothing."""
+    if policy is None:
+        raise AssertionError("Expected a policy, but got None.")
+    return np.asarray(policy) if isinstance(policy, list | tuple) else policy
+
+
 def assert_values(
     model: Model,
     v: Any,
@@ -48,7 +73,8 @@ def assert_values(
     __tracebackhide__ = True
     exact, got = _numeric(model, gamma, policy).v, _vector(model, v)
     assert isinstance(exact, Totals)
-    if (s := worst_miss(got, expected := as_floats(exact), tolerance, each=True)) is not None:
+    expected = as_floats(exact)
+    if (s := worst_miss(got, expected, tolerance, np.abs(expected))) is not None:
         raise AssertionError(
             f"In {quoted(model.states[s])}, expected {brief(exact[s])} = {expected[s]:.10g}, "
             f"but got {got[s]:.10g}."
@@ -73,25 +99,20 @@ def assert_bellman(
     setting, table, got = _numeric(model, gamma, policy), model.table, _vector(model, v)
     if not np.isfinite(got).all():
         raise AssertionError(f"The values are not all finite: {quoted(v)}.")
-    ahead = table.rewards.floats() + float(setting.rational_gamma) * table.moves.estimate(got)
-    ahead[model.named.terminal[table.owners]] = 0
+    rewards, discount = table.rewards.floats(), float(setting.rational_gamma)
+    acting = ~model.named.terminal[table.owners]
+    ahead = (rewards + discount * table.moves.estimate(got)) * acting
+    # Each equation is held to the size of its own terms, so a large one hides no other's error.
+    sizes = (np.abs(rewards) + discount * table.moves.estimate(np.abs(got))) * acting
     if q is not None:
-        given = np.where(model.named.terminal[table.owners], 0, np.nan)
-        rows = (
-            {s: dict(enumerate(x)) for s, x in zip(model.states, q, strict=False)}
-            if isinstance(q, np.ndarray)
-            else q
-        )
-        for state, row in rows.items():
-            for action, x in row.items():
-                given[model.choice(model.position(state), action)] = x
-        if (c := worst_miss(given, ahead, tolerance)) is not None:
+        given = _q_vector(model, q)
+        if (c := worst_miss(given, ahead, tolerance, sizes)) is not None:
             pair = f"{quoted(model.states[table.owners[c]])}, {quoted(model.named.actions[c])}"
             raise AssertionError(f"q({pair}) is {given[c]:.10g}, but R + γPv is {ahead[c]:.10g}.")
-    sign = -1 if model.objective == "min" else 1
-    best = sign * table.greatest(sign * ahead)
-    backup = best if setting.optimal else setting.policy.estimate(ahead)
-    if (s := worst_miss(got, backup, tolerance)) is not None:
+    best = table.best(-ahead if model.objective == "min" else ahead)
+    taken = deterministic(best) if setting.optimal else setting.policy
+    backup = taken.estimate(ahead)
+    if (s := worst_miss(got, backup, tolerance, taken.estimate(sizes))) is not None:
         state = quoted(model.states[s])
         raise AssertionError(f"v({state}) is {got[s]:.10g}, but its backup is {backup[s]:.10g}.")
 
@@ -99,7 +120,7 @@ def assert_bellman(
 def assert_rows_sum_to_one(P: Any, *, tolerance: float = 1e-6) -> None:
     """Along its last axis P is a distribution. It is an array, or one or more sparse matrices."""
     __tracebackhide__ = True
-    several = isinstance(P, list | tuple) and any(hasattr(part, "tocsr") for part in P)
+    several = several_sparse(P)
     for k, part in enumerate(P if several else [P]):
         sparse = hasattr(part, "tocsr")
         matrix = part.tocsr() if sparse else np.asarray(part, dtype=float)
@@ -108,7 +129,7 @@ def assert_rows_sum_to_one(P: Any, *, tolerance: float = 1e-6) -> None:
         if (least := matrix.min()) < 0:
             raise AssertionError(f"A probability is {least:.10g}, which is negative.")
         sums = np.ravel(matrix.sum(axis=1)) if sparse else np.atleast_1d(matrix.sum(axis=-1))
-        if (row := worst_miss(sums.ravel(), np.ones(sums.size), tolerance)) is not None:
+        if (row := worst_miss(sums.ravel(), np.ones(sums.size), tolerance, 1)) is not None:
             index = [k] * several + list(map(int, np.unravel_index(row, sums.shape)))
             raise AssertionError(f"Row {index} sums to {sums.ravel()[row]:.15g}, not 1.")
 
@@ -116,6 +137,7 @@ def assert_rows_sum_to_one(P: Any, *, tolerance: float = 1e-6) -> None:
 def assert_dominates(mdp: MDP, first: Policy, second: Policy, gamma: Number | None = None) -> None:
     """The first policy is at least as good as the second in every state, exactly."""
     __tracebackhide__ = True
+    first, second = _policy(first), _policy(second)
     if (found := compare(mdp, first, second, gamma)).relation in ("better", "equal"):
         return
     state = found.undefined_in if found.worse_in is None else found.worse_in

@@ -27,14 +27,13 @@ def as_vector(got: Any, size: int) -> Floats | None:
 
 
 @np.errstate(invalid="ignore")
-def worst_miss(got: Floats, expected: Floats, tolerance: float, each: bool = False) -> int | None:
-    """The entry furthest off, if any is too far. The tolerance is a share of 1 or, if that is
-    more, of the largest value; with `each`, of the entry's own.
-    """
+def worst_miss(
+    got: Floats, expected: Floats, tolerance: float, sizes: Floats | float
+) -> int | None:
+    """The entry furthest off, if any is too far. The tolerance is a share of its size, or of 1."""
     if not 0 <= tolerance < np.inf:
         raise SymmdpError(f"The tolerance is {tolerance}. Give a small number, such as 1e-6.")
-    sizes = np.where(np.isfinite(expected), np.abs(expected), 1).clip(min=1)
     same = (got == expected) | (np.isnan(got) & np.isnan(expected))
     misses = np.where(same, 0, np.nan_to_num(np.abs(got - expected), nan=np.inf, posinf=np.inf))
-    misses /= sizes if each else sizes.max()
+    misses /= np.where(np.isfinite(sizes), sizes, 1).clip(min=1)
     return int(misses.argmax()) if misses.max() > tolerance else None

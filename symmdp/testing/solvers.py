@@ -6,7 +6,7 @@ It gets float arrays P[a, s, t] and R[s, a], with every action available in ever
 import random
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, TypedDict, Unpack
 
@@ -17,11 +17,13 @@ from hypothesis import strategies as st
 from hypothesis.errors import Flaky, NoSuchExample, UnsatisfiedAssumption
 
 from symmdp.algebra.integers import Floats
+from symmdp.algebra.rationals import Rationals
 from symmdp.analysis.setting import Setting
 from symmdp.analysis.totals import Totals
 from symmdp.errors import SymmdpError, quoted
 from symmdp.formats.arrays import to_arrays
 from symmdp.model.kinds import MDP
+from symmdp.model.table import Table
 from symmdp.numbers.floats import read_float
 from symmdp.numbers.reading import Number, read_number
 from symmdp.numbers.text import exact_text
@@ -30,6 +32,7 @@ from symmdp.testing.closeness import TOLERANCE, as_floats, as_vector, worst_miss
 
 # Hypothesis can go on for minutes, long after the model has stopped getting smaller.
 _MOST_SHRINKS = 1000
+_MARGINS = st.none() | st.sampled_from([fmpq(1), fmpq(1, 10), fmpq(1, 100)])
 
 
 class _SmallEnough(BaseException):
@@ -95,6 +98,13 @@ def check_policy_solver(solver: Callable[..., Any], **options: Unpack[Options]) 
     _check(solver, _judge_policy, False, **options)
 
 
+def _worst(got: Floats, expected: Floats, tolerance: float) -> int | None:
+    """A solver's error is bounded over all states together, so the largest value sets the scale."""
+    return worst_miss(
+        got, expected, tolerance, np.abs(expected[np.isfinite(expected)]).max(initial=0)
+    )
+
+
 def _numbers(x: Floats) -> str:
     return "[" + ", ".join(f"{entry:.10g}" for entry in x) + "]"
 
@@ -103,7 +113,7 @@ def _judge_values(case: _Case, returned: Any, tolerance: float) -> str | None:
     expected = case.values(case.policy)
     if (got := as_vector(returned, len(expected))) is None:
         return f"expected an array of {len(expected)} values\ngot      {quoted(returned)}"
-    if (s := worst_miss(got, expected, tolerance)) is None:
+    if (s := _worst(got, expected, tolerance)) is None:
         return None
     miss = f"State {s} is off by {abs(got[s] - expected[s]):.3g}."
     return f"expected {_numbers(expected)}\ngot      {_numbers(got)}\n{miss}"
@@ -123,13 +133,27 @@ def _judge_policy(case: _Case, returned: Any, tolerance: float) -> str | None:
         got = case.values({s: dict(zip(mdp.actions(s), x, strict=False)) for s, x in rows})
     except (TypeError, ValueError) as error:
         return f"got {quoted(returned)}, which is no policy: {error}"
-    if (s := worst_miss(got, expected, tolerance)) is None:
+    if (s := _worst(got, expected, tolerance)) is None:
         return None
     return (
         f"expected a policy worth {_numbers(expected)}\n"
         f"got      {np.asarray(returned).tolist()}, worth {_numbers(got)}\n"
         f"It is not optimal from state {s}."
     )
+
+
+def _close_calls(mdp: MDP, gamma: fmpq, margin: fmpq) -> MDP:
+    """Each worse action is paid more, until it is at most `margin` behind. V* stays as it is.
+
+    In a random model the best action is seldom in doubt, so even a rough V picks it.
+    """
+    setting, table = Setting(mdp, gamma), mdp.table
+    assert isinstance(setting.v, Totals)
+    assert isinstance(setting.q, Totals)
+    gaps = (setting.v.finite.take(table.owners) - setting.q.finite).entries()
+    raises = Rationals.of([max(0, int((gap / margin).ceil()) - 1) * margin for gap in gaps])
+    payments = table.payments + raises.take(table.moves.rows)
+    return MDP.of(replace(mdp.named, table=Table.of(table.offsets, table.moves, payments)))
 
 
 def _code(x: Any) -> str:
@@ -157,15 +181,22 @@ def _check(
     gammas = discounts(min_gamma=min_gamma, max_gamma=max_gamma).map(read_number)
     if layout not in ("pymdptoolbox", "quantecon"):
         raise SymmdpError("The layout is 'pymdptoolbox', P[a, s, t], or 'quantecon', P[s, a, t].")
+    if not isinstance(models, st.SearchStrategy | None):
+        raise SymmdpError("models must be a strategy, such as mdps(…) or st.just(mdp).")
     # At γ = 1 a float solver can only be asked about episodes that end.
-    usual = mdps(same_actions=True, episodic=read_number(max_gamma) == 1)
+    choosing = judge is _judge_policy
+    usual = mdps(min_actions=1 + choosing, same_actions=True, episodic=read_number(max_gamma) == 1)
 
     @st.composite
     def cases(draw: st.DrawFn) -> _Case:
         mdp = draw(usual if models is None else models)
         if len({mdp.actions(s) for s in mdp.states} - {()}) != 1:
             raise SymmdpError("Arrays need the same actions everywhere. Use same_actions=True.")
-        return _Case(mdp, draw(gammas), layout, draw(policies(mdp)) if with_policy else None)
+        gamma = draw(gammas)
+        if choosing and models is None and (margin := draw(_MARGINS)):
+            gamma = read_number(max_gamma)
+            mdp = _close_calls(mdp, gamma, margin)
+        return _Case(mdp, gamma, layout, draw(policies(mdp)) if with_policy else None)
 
     failures: list[tuple[_Case, str, Exception | None]] = []
     shrinks = count()
