@@ -74,6 +74,16 @@ def test_the_defaults_converge_on_every_example(model, gamma, method, monkeypatc
     assert found.curve[-1] == (found.episodes, found.error)
 
 
+@pytest.mark.parametrize("method", ["mc", "td"])
+@pytest.mark.parametrize("name", ["student-mdp", "aima-4x3", "gridworld-4x4", "gridworld-5x5"])
+def test_learners_converge_under_a_stochastic_policy(name, method):
+    episodes = 1000 if name == "gridworld-5x5" else 4000
+    found = sm.learn(sm.load(name), method, policy="uniform", episodes=episodes)
+    assert None not in found.values.values()
+    assert found.error < 0.15 * np.abs(np.array(found.exact)).max()
+    assert found.curve[-1] == (episodes, found.error)
+
+
 def test_sarsa_tends_to_the_best_soft_policy_and_q_learning_to_the_optimum():
     soft = [
         {
@@ -119,6 +129,7 @@ def test_costs_are_minimised():
         terminal="B",
         objective="min",
     )
+    assert sm.learn(mdp, "q-learning", 1, episodes=50, alpha="1/n").values == {"A": 1, "B": 0}
     assert sm.learn(mdp, "q-learning", 1).values == pytest.approx({"A": 1, "B": 0}, abs=1e-3)
 
 
