@@ -35,8 +35,8 @@ _REWARDS: st.SearchStrategy[Any] = (
 )
 _END = "end"
 
-# Left to load inside a user's first example, these would overrun Hypothesis's deadline.
-for _slow in ("sympy", "networkx", "scipy.sparse.csgraph"):
+# Left to load inside a user's first example, these and sympy would overrun Hypothesis's deadline.
+for _slow in ("networkx", "scipy.sparse.csgraph"):
     import_module(_slow)
 
 

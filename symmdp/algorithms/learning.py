@@ -8,6 +8,7 @@ import numpy as np
 from flint import fmpq
 
 from symmdp import limits
+from symmdp.algebra import integers as ints
 from symmdp.algorithms.confidence import Moments
 from symmdp.algorithms.inputs import read_share, read_step_size
 from symmdp.algorithms.rules import Learner, Method, read_method
@@ -29,6 +30,10 @@ from symmdp.runtime import progress
 _EPISODES_EACH, _FEWEST_EPISODES, _MOST_EPISODES, _MOST_STEPS = 2_000, 20_000, 400_000, 2_000_000
 # Monte-Carlo follows a visit until the discount has fallen to this.
 _NEGLIGIBLE = 1e-9
+
+
+def _fixed(size: float) -> Callable[[int], float]:
+    return lambda _: size
 
 
 def _falling(horizon: float, actions: int) -> Callable[[int], float]:
@@ -70,12 +75,14 @@ class Learning(Displayed):
 
         size = None if alpha is None else read_step_size(alpha)
         if size is not None:
+            rate = _fixed(float(size))
             self.doubt = "a step size that does not fall never averages the noise away"
-        fixed, self._greedy = float(size or 0), method.on_q and not epsilon
-        rate = (lambda n: 1 / n) if size is None else (lambda _: fixed)
-        if alpha is None and method.name != "mc":
-            actions = int(np.diff(self._model.table.offsets).max()) if method.on_q else 1
+        elif alpha is None and method.name != "mc":
+            actions = int(ints.lengths(self._model.table.offsets).max()) if method.on_q else 1
             rate = _falling(horizon, actions)
+        else:
+            rate = _falling(1, 1)  # 1/n
+        self._greedy = method.on_q and not epsilon
         table = [0.0] * len(self._model.table.owners if method.on_q else self._model.states)
         self._learner = Learner(self._model, method.on_q, table, float(self._gamma), rate)
         # Once nothing more can be paid the return is whole, even if no terminal state comes.
@@ -154,12 +161,10 @@ class Learning(Displayed):
     def values(self) -> dict[State, float | None]:
         """None for a state that was never updated."""
         learner, soft, found = self._learner, float(self._soft), dict[State, float | None]()
+        terminal = self._model.named.terminal.tolist()
         for s, state in enumerate(self._model.states):
             span = learner.spans[s]
-            own, seen = (
-                learner.table[span],
-                self._model.named.terminal[s] or any(learner.visits[span]),
-            )
+            own, seen = learner.table[span], terminal[s] or any(learner.visits[span])
             mean, best = sum(own) / len(own), learner.tops[s] if self.method.on_q else own[0]
             found[state] = (1 - soft) * best + soft * mean if seen else None
         return found

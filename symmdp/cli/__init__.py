@@ -25,10 +25,10 @@ class _Commands(TyperGroup):
         try:
             return super().invoke(ctx)
         except typer.TyperException as error:
-            # Not at the top: Ctrl-C must be set up before anything slow is imported.
-            from symmdp.cli.common import print_failure
-
             if as_json:
+                # Not at the top: Ctrl-C must be set up before anything slow is imported.
+                from symmdp.cli.common import print_failure
+
                 print_failure(SymmdpError(error.format_message()))
             raise
 

@@ -1,6 +1,7 @@
 """Policies as users write them, into rows over the choices of a model."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import compress
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
@@ -36,6 +37,17 @@ def find_policy(model: "Model", policy: Policy | Rows) -> Rows:
         return rows
     with parameters.blamed():
         return rows_at(rows, parameters.values, lambda s: (_words(model, s), None))[0]
+
+
+def in_numbers(model: "Model", names: Iterable[str]) -> Iterator[tuple[str, Rows]]:
+    """Those of the named policies that the parameters' values suit, and leave with no symbol."""
+    for name in names:
+        try:
+            rows = find_policy(model, name)
+        except SymmdpError:
+            continue
+        if not rows.symbolic:
+            yield name, rows
 
 
 def _words(model: "Model", s: int) -> str:
@@ -76,21 +88,27 @@ def _from_array(model: "Model", policy: NDArray[Any]) -> dict[Any, Any]:
         )
     numbers = action_numbers(model).tolist()
 
-    def action(s: int, x: Any) -> Any:
+    def actions(s: int, entries: Iterable[Any]) -> Iterator[Any]:
         """An entry is an action's number, as in `to_arrays`, or else its name."""
-        meant = [a for a, c in model.choices(s).items() if x == numbers[c] or str(x) == str(a)]
-        if len(meant) > 1:
-            raise SymmdpError(
-                f"In state {quoted(model.states[s])}, {x} is one action's name and another's "
-                "number. Give the policy as a mapping from states to actions."
-            )
-        return meant[0] if meant else x
+        by_number, by_text = {}, defaultdict[str, set[Action]](set)
+        for action, choice in model.choices(s).items():
+            by_number[numbers[choice]] = {action}
+            by_text[str(action)].add(action)
+        for x in entries:
+            numbered = by_number.get(x, set()) if isinstance(x, Hashable) else set()
+            if len(meant := numbered | by_text[str(x)]) > 1:
+                raise SymmdpError(
+                    f"In state {quoted(model.states[s])}, {x} is one action's name and another's "
+                    "number. Give the policy as a mapping from states to actions."
+                )
+            yield meant.pop() if meant else x
 
     if policy.ndim == 1:
-        return {model.states[s]: action(s, x) for s, x in enumerate(policy.tolist())}
+        return {model.states[s]: next(actions(s, [x])) for s, x in enumerate(policy.tolist())}
+    rows = ({a: p for a, p in enumerate(row) if p} for row in policy)
     return {
-        model.states[s]: {action(s, a): p for a, p in enumerate(row) if p}
-        for s, row in enumerate(policy)
+        model.states[s]: dict(zip(actions(s, row), row.values(), strict=True))
+        for s, row in enumerate(rows)
     }
 
 

@@ -76,6 +76,10 @@ class Table:
         np.maximum.at(top, self.owners, scores)
         return top
 
+    def estimate(self, gamma: float, v: Floats) -> Floats:
+        """q = r + γPv for each choice, in floats."""
+        return self.rewards.floats() + gamma * self.moves.estimate(v)
+
     def negated(self) -> "Table":
         return replace(self, payments=-self.payments, rewards=-self.rewards)
 

@@ -10,7 +10,7 @@ from symmdp.formats.source import write_text
 from symmdp.model.models import Model
 from symmdp.model.policies import Policy
 from symmdp.numbers.reading import Number
-from symmdp.pictures.heat import grid_of, in_place
+from symmdp.pictures.heat import Grid, grid_of, in_place
 from symmdp.pictures.lettering import exactly, symbols
 from symmdp.pictures.network import Network, classes_of, readable, size_text, states_of
 from symmdp.pictures.output import output_path
@@ -80,7 +80,7 @@ def draw(
         overlay, notes = _solved(setting, policy, values)
         if (grid := grid_of(model)) and not overlay.values:
             notes.insert(0, Words(grid.rules(), 12, GREY))
-        scene = scenes(model, [overlay])[0].framed([x for x in notes if x.text])
+        scene = scenes(model, grid, [overlay])[0].framed([x for x in notes if x.text])
         picture = Picture(title, scene, lambda: states_of(model, overlay))
     elif values or policy is not None:
         raise SymmdpError(
@@ -101,9 +101,9 @@ def in_full(model: Model) -> bool:
     return in_place(model) or readable(model)
 
 
-def scenes(model: Model, overlays: Sequence[Overlay]) -> list[Scene]:
+def scenes(model: Model, grid: Grid | None, overlays: Sequence[Overlay]) -> list[Scene]:
     """The same marks in the same places for each overlay. Only text and colours differ."""
-    if grid := grid_of(model):
+    if grid:
         return list(map(grid.scene, overlays))
     networks = [states_of(model, overlay) for overlay in overlays]
     return list(map(Placement(networks).scene, networks))

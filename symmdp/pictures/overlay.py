@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symmdp.algebra.integers import Mask
+from symmdp.analysis.reach import staying
 from symmdp.analysis.setting import Setting
 
 _FORM_STATES, _FORM_CHOICES, _FORM_BITS = 30, 120, 12_000
@@ -42,9 +43,7 @@ def _best(setting: Setting) -> Mask:
     if setting.gamma != 1:
         return best.greedy
     # At γ = 1, greedy actions that can go round for ever may never collect the value.
-    circling = ~setting.model.named.terminal
-    while ((fewer := table.any(table.within(circling) & best.greedy)) != circling).any():
-        circling = fewer
+    circling = table.any(staying(table, best.greedy & ~setting.model.named.terminal[table.owners]))
     taken = np.isin(np.arange(len(best.greedy)), best.policy)
     found: Mask = best.greedy & (taken | ~circling[table.owners])
     return found

@@ -8,9 +8,8 @@ from symmdp.algebra.intervals import between
 from symmdp.analysis.order import attains_optimum
 from symmdp.analysis.regions.pieces import Piece
 from symmdp.analysis.setting import Setting
-from symmdp.errors import SymmdpError
 from symmdp.model.models import Model
-from symmdp.model.policies import find_policy
+from symmdp.model.policies import in_numbers
 
 
 def state_text(state: object) -> str:
@@ -42,12 +41,8 @@ def region_names(setting: Setting, most: int) -> list[str]:
 
 
 def _own_names(setting: Setting, cells: list[Piece]) -> Iterator[str]:
-    for name in setting.model.policy_rows:
-        try:
-            policy = find_policy(setting.model, name)
-        except SymmdpError:  # it is no policy at the values that are set
-            continue
-        greedy = not policy.symbolic and cells[0].greedy[policy.columns].all()
+    for name, policy in in_numbers(setting.model, setting.model.policy_rows):
+        greedy = cells[0].greedy[policy.columns].all()
         # At γ = 1 a greedy policy can circle for ever, and never collect the value.
         if greedy and (setting.gamma != 1 or all(_attains(setting, name, x) for x in cells)):
             yield str(name)

@@ -12,6 +12,7 @@ from symmdp.analysis.setting import Setting
 from symmdp.model.models import Model
 from symmdp.numbers.text import brief, exact_text
 from symmdp.pictures.diagrams import scenes
+from symmdp.pictures.heat import grid_of
 from symmdp.pictures.overlay import overlay_of
 from symmdp.pictures.scene import Mark, Scene, Words, paint
 from symmdp.runtime import progress
@@ -42,7 +43,7 @@ def slider_of(model: Model, policies: Sequence[str], extra: Iterable[fmpq]) -> S
         for k, gamma in enumerate(stops):
             progress.at("solving for the slider", k, f"of {len(stops)}")
             overlays.append(overlay_of(Setting(model, gamma, policy)))
-    frames = scenes(model, overlays)
+    frames = scenes(model, grid_of(model), overlays)
     changes = []
     for k, versions in enumerate(zip(*(frame.marks for frame in frames), strict=True)):
         turns = [(i, _look(x)) for i, x in enumerate(versions) if not i or x != versions[i - 1]]

@@ -65,10 +65,10 @@ def values_json(setting: Setting) -> dict[str, Any]:
 
 def title(setting: Setting, policy: str | None) -> Text:
     model = setting.model
-    best = setting.optimal and not setting.estimated
-    what = (
-        "optimal values" if best else f"{policy} policy" if policy and not setting.optimal else None
-    )
+    if setting.optimal:
+        what = None if setting.estimated else "optimal values"
+    else:
+        what = f"{policy} policy" if policy else None
     costs = "as costs" if model.objective == "min" else None
     return Text(", ".join(filter(None, [model.name, setting.text(), what, costs])))
 

@@ -99,11 +99,10 @@ def assert_bellman(
     setting, table, got = _numeric(model, gamma, policy), model.table, _vector(model, v)
     if not np.isfinite(got).all():
         raise AssertionError(f"The values are not all finite: {quoted(v)}.")
-    rewards, discount = table.rewards.floats(), float(setting.rational_gamma)
-    acting = ~model.named.terminal[table.owners]
-    ahead = (rewards + discount * table.moves.estimate(got)) * acting
+    discount, acting = float(setting.rational_gamma), ~model.named.terminal[table.owners]
+    ahead = table.estimate(discount, got) * acting
     # Each equation is held to the size of its own terms, so a large one hides no other's error.
-    sizes = (np.abs(rewards) + discount * table.moves.estimate(np.abs(got))) * acting
+    sizes = (np.abs(table.rewards.floats()) + discount * table.moves.estimate(np.abs(got))) * acting
     if q is not None:
         given = _q_vector(model, q)
         if (c := worst_miss(given, ahead, tolerance, sizes)) is not None:

@@ -183,9 +183,9 @@ def _check(
         raise SymmdpError("The layout is 'pymdptoolbox', P[a, s, t], or 'quantecon', P[s, a, t].")
     if not isinstance(models, st.SearchStrategy | None):
         raise SymmdpError("models must be a strategy, such as mdps(…) or st.just(mdp).")
+    choosing, highest = judge is _judge_policy, read_number(max_gamma)
     # At γ = 1 a float solver can only be asked about episodes that end.
-    choosing = judge is _judge_policy
-    usual = mdps(min_actions=1 + choosing, same_actions=True, episodic=read_number(max_gamma) == 1)
+    usual = mdps(min_actions=1 + choosing, same_actions=True, episodic=highest == 1)
 
     @st.composite
     def cases(draw: st.DrawFn) -> _Case:
@@ -194,8 +194,7 @@ def _check(
             raise SymmdpError("Arrays need the same actions everywhere. Use same_actions=True.")
         gamma = draw(gammas)
         if choosing and models is None and (margin := draw(_MARGINS)):
-            gamma = read_number(max_gamma)
-            mdp = _close_calls(mdp, gamma, margin)
+            mdp, gamma = _close_calls(mdp, highest, margin), highest
         return _Case(mdp, gamma, layout, draw(policies(mdp)) if with_policy else None)
 
     failures: list[tuple[_Case, str, Exception | None]] = []

@@ -89,13 +89,15 @@ def diagnose(
     places, printed = [x.place for x in entries], [(x.text, x.value) for x in entries]
     seen, first = set[str](), True
     for slip in Slips(setting, on_q, places, printed, table.wrong):
-        if slip.kind not in seen and 0 < (chance := table.chance(slip)) <= (
-            _FIRST if first else left
-        ):
-            left, first = left if first else left - chance, False
-            if table.fits(slip):
-                causes.append(slip.words)
-                seen.add(slip.kind)
+        allowance = _FIRST if first else left
+        if slip.kind in seen or not 0 < (chance := table.chance(slip)) <= allowance:
+            continue
+        if not first:
+            left -= chance
+        first = False
+        if table.fits(slip):
+            causes.append(slip.words)
+            seen.add(slip.kind)
         if len(causes) == _MOST_CAUSES:
             break
     return "you get this " + "; or ".join(causes) if causes else None

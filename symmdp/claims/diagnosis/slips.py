@@ -14,14 +14,12 @@ from symmdp.algebra import integers as ints
 from symmdp.algebra.integers import Floats, Mask
 from symmdp.algebra.linear import solve, solve_left
 from symmdp.algebra.rationals import Rationals
-from symmdp.algorithms.sweeps import Estimate, Vector, as_totals, swept, value_sweeps
+from symmdp.algorithms.sweeps import Estimate, as_totals, swept, value_sweeps
 from symmdp.analysis.guess import guess_values
 from symmdp.analysis.long_run import LongRun
 from symmdp.analysis.setting import Setting
 from symmdp.claims.diagnosis import variants
-from symmdp.errors import SymmdpError
-from symmdp.model.policies import deterministic, find_policy
-from symmdp.model.table import Table
+from symmdp.model.policies import deterministic, in_numbers
 from symmdp.numbers.decimals import read_decimal
 from symmdp.numbers.text import gamma_text
 
@@ -80,7 +78,9 @@ class Slips:
         return max(self._gamma.height_bits(), *map(ints.bits, columns))
 
     def _read(self, setting: Setting) -> list[Any]:
-        vector = setting.q if self._on_q else setting.v
+        return self._claimed(setting.q if self._on_q else setting.v)
+
+    def _claimed(self, vector: Any) -> list[Any]:
         return [vector[k] for k in self._places]
 
     def _known(
@@ -93,16 +93,12 @@ class Slips:
         model, gamma = other.model, float(other.rational_gamma)
         table = model.table if other.optimal else other.process
         v = guess_values(table, gamma, model.objective)
-        guess = self._ahead(model.table, gamma, v) if self._on_q else v
+        guess = model.table.estimate(gamma, v) if self._on_q else v
         return Slip(kind, words, guess[self._places], lambda: self._read(other), tries=tries)
-
-    @staticmethod
-    def _ahead(table: Table, gamma: float, v: Floats) -> Floats:
-        return table.rewards.floats() + gamma * table.moves.estimate(v)
 
     def _rewards(self) -> list[fmpq]:
         table = self._model.table if self._on_q else self._setting.process
-        return [table.rewards[k] for k in self._places]
+        return self._claimed(table.rewards)
 
     def _arithmetic(self) -> Iterator[Slip]:
         truth, setting, gamma = self._truth, self._setting, self._gamma
@@ -148,15 +144,11 @@ class Slips:
             return
         if not setting.optimal:
             yield self._solved("policy", "for the optimal policy", Setting(model, self._gamma))
-        for name in ("uniform", *islice(model.policy_rows, _MOST_POLICIES)):
-            try:
-                rows = find_policy(model, name)
-            except SymmdpError:  # the parameters' values do not suit it
-                continue
-            if not rows.symbolic:
-                yield self._solved(
-                    "policy", f"for the {name} policy", Setting(model, self._gamma, rows)
-                )
+        names = "uniform", *islice(model.policy_rows, _MOST_POLICIES)
+        for name, rows in in_numbers(model, names):
+            yield self._solved(
+                "policy", f"for the {name} policy", Setting(model, self._gamma, rows)
+            )
 
     def _any_policy(self) -> Iterator[Slip]:
         model = self._model
@@ -185,10 +177,10 @@ class Slips:
         resting = LongRun(process).recurrent if self._gamma == 1 else self._model.named.terminal
         moves, rewards = process.moves.stopped(resting), process.rewards.only(~resting)
         v = solve_left(moves.scaled(self._gamma), rewards).only(~resting)
-        yield self._known("transposed", "with P transposed", [v[s] for s in self._places])
+        yield self._known("transposed", "with P transposed", self._claimed(v))
         for words, rounded in variants.rounded(moves, self._gamma):
             v = solve(rounded.scaled(self._gamma), rewards)
-            yield self._known("rounded", words, [v[s] for s in self._places])
+            yield self._known("rounded", words, self._claimed(v))
 
     def _rounded_successors(self) -> Iterator[Slip]:
         v = as_totals(self._setting.v)
@@ -201,7 +193,7 @@ class Slips:
                 [(x / unit + fmpq(1, 2)).floor() * unit for x in v.finite.entries()]
             )
             backup = table.moves.scaled(self._gamma) @ seen + table.rewards
-            numbers = [backup[k] for k in self._places]
+            numbers = self._claimed(backup)
             yield self._known("rounded", "from the successors' rounded values", numbers, local=True)
 
     def _sweeps(self) -> Iterator[Slip]:
@@ -212,10 +204,10 @@ class Slips:
 
         def exact(k: int) -> list[Any]:
             """Sweeps are asked for in order, so each is worked out once at most."""
-            return self._pick(next(vectors for j, vectors in at_once if j == k))
+            return self._claimed(next(vectors[self._on_q] for j, vectors in at_once if j == k))
 
         for k in range(1, min(1000, _FLOAT_WORK // self._work) + 1):
-            q, old = self._ahead(table, gamma, v), v
+            q, old = table.estimate(gamma, v), v
             v = sign * table.greatest(sign * q) if setting.optimal else setting.policy.estimate(q)
             if np.allclose(v, old, rtol=1e-10, atol=0):
                 return
@@ -225,10 +217,8 @@ class Slips:
             )
             yield Slip("sweep", words, guess, partial(exact, k), noise=1e-12)
             for vectors in islice(in_place, 1):
-                yield self._known("sweep", words.replace(",", " in place,"), self._pick(vectors))
-
-    def _pick(self, v_and_q: tuple[Vector, Vector]) -> list[Any]:
-        return [v_and_q[self._on_q][k] for k in self._places]
+                numbers = self._claimed(vectors[self._on_q])
+                yield self._known("sweep", words.replace(",", " in place,"), numbers)
 
     def _other_sweeps(self, estimate: Estimate) -> Iterator[Slip]:
         if estimate.sweep is None:
